@@ -1,0 +1,74 @@
+import { LiveConfig } from "../config/live.ts";
+import { loadConfig, readConfigFile } from "../config/load.ts";
+import { WorkerPool } from "../pool/pool.ts";
+import { activityRoutes } from "../server/admin/activity-routes.ts";
+import { startAdmin } from "../server/admin/admin.ts";
+import { configRoutes } from "../server/admin/config-routes.ts";
+import { healthRoutes } from "../server/admin/health-routes.ts";
+import { Front } from "../server/front.ts";
+import { log, sendLogsTo } from "../telemetry/log.ts";
+import { openLogSink } from "../telemetry/log-sink.ts";
+import { metricsSnapshot } from "../telemetry/metrics.ts";
+import { MetricsTotal } from "../telemetry/metrics-total.ts";
+
+export interface Gateway {
+  url: string;
+  adminUrl: string;
+  live: LiveConfig;
+  /** Stops accepting, lets requests in flight end, then fails what is left. */
+  drain(): Promise<void>;
+}
+
+export interface GatewayOptions {
+  /** Another entry point for request workers, such as one that injects faults. */
+  workerEntry?: URL;
+}
+
+/** Wires the parts of a running gateway together. */
+export async function startGateway(file: string, options: GatewayOptions = {}): Promise<Gateway> {
+  const sink = openLogSink();
+  sendLogsTo(sink.write);
+  const metrics = new MetricsTotal();
+  const pool = new WorkerPool({ writeLog: sink.write, metrics, entry: options.workerEntry });
+  const loaded = loadConfig(await readConfigFile(file), file);
+  const { proxy } = loaded.config;
+  log.level = proxy.log_level;
+  let isDraining = false;
+
+  const live = new LiveConfig(file, loaded, async (config) => {
+    const commit = await pool.prepare(config);
+    return () => {
+      commit();
+      front.configure(config);
+    };
+  });
+  await pool.start(loaded.config);
+  const front = new Front(loaded.config, pool);
+  const health = healthRoutes({
+    isReady: () => pool.isReady && !isDraining,
+    async metrics() {
+      await pool.refreshMetrics();
+      metrics.update(front, await metricsSnapshot());
+      return metrics.sum();
+    },
+  });
+  const admin = startAdmin(proxy, { open: [health], guarded: [configRoutes(live), activityRoutes(pool)] });
+  // At every log level: with port 0, this line is the only way to learn the ports.
+  log
+    .child({}, { level: "info" })
+    .info({ url: front.listener.url, admin_url: admin.url, pid: process.pid }, "listening");
+
+  async function drain(): Promise<void> {
+    isDraining = true;
+    log.info({ in_flight: front.capacity.requests }, "draining");
+    const closed = front.listener.stop(false);
+    await Promise.race([closed, Bun.sleep(proxy.drain_timeout_ms)]);
+    await pool.stop();
+    await Promise.race([closed, Bun.sleep(1000)]);
+    await Promise.all([front.listener.stop(true), admin.stop(true)]);
+    log.info("stopped");
+    await sink.flush();
+  }
+
+  return { url: front.listener.url, adminUrl: admin.url, live, drain };
+}

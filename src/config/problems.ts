@@ -1,0 +1,69 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter } from "yaml";
+import type { ConfigPath, Findings } from "../core/deployment.ts";
+
+/** Never holds a value from the config. */
+export interface Problem {
+  file: string;
+  line: number;
+  key: string;
+  path: ConfigPath;
+  message: string;
+  remedy: string;
+}
+
+export function formatProblem({ file, line, key, message, remedy }: Problem): string {
+  return `${file}:${line}: ${key ? `${key} ` : ""}${message}; ${remedy}`;
+}
+
+export class ConfigError extends Error {
+  constructor(readonly problems: Problem[]) {
+    super(problems.map(formatProblem).join("\n"));
+  }
+}
+
+function keyOf(path: ConfigPath): string {
+  return path.map((part, index) => (typeof part === "number" ? `[${part}]` : index === 0 ? part : `.${part}`)).join("");
+}
+
+/** Gathers every problem of one file, each at its line. */
+export class Problems {
+  readonly errors: Problem[] = [];
+  readonly warnings: Problem[] = [];
+  readonly brokenReferences: Problem[] = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly document: Document,
+    private readonly lines: LineCounter,
+  ) {}
+
+  at(...base: ConfigPath): Findings {
+    const into =
+      (list: Problem[]): Findings["error"] =>
+      (rest, message, remedy) => {
+        const path = [...base, ...rest];
+        list.push({ file: this.file, line: this.#lineOf(path), key: keyOf(path), path, message, remedy });
+      };
+    return { error: into(this.errors), warning: into(this.warnings), brokenReference: into(this.brokenReferences) };
+  }
+
+  /** Whether everything at and below `path` matched the schema, so that further rules can rely on its types. */
+  isSound(...path: ConfigPath): boolean {
+    return !this.errors.some((error) => path.every((part, index) => error.path[index] === part));
+  }
+
+  /** The line of the key, or of the nearest one above it that is in the file. */
+  #lineOf(path: ConfigPath): number {
+    let node: unknown = this.document.contents;
+    let offset = 0;
+    for (const part of path) {
+      if (isAlias(node)) node = node.resolve(this.document);
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part) : undefined;
+      node = isSeq(node) ? node.items[part as number] : pair?.value;
+      const marker = pair?.key ?? node;
+      if (!isNode(marker)) break;
+      offset = marker.range?.[0] ?? offset;
+    }
+    return this.lines.linePos(offset).line;
+  }
+}

@@ -1,0 +1,48 @@
+import type { OriginConfig } from "../config/schema.ts";
+import type { BuildContext } from "../core/deployment.ts";
+import type { Phase, PolicyContext, PolicyRun } from "../core/policy.ts";
+import { Guardrails } from "../guardrails/guardrails.ts";
+import { definitionOf, nameOf } from "../policies/config.ts";
+import { Models } from "../providers/models.ts";
+import { Router } from "../providers/router.ts";
+import { Callers } from "./callers.ts";
+
+export interface Stage {
+  name: string;
+  type: string;
+  run: PolicyRun;
+}
+
+/** An origin, compiled: all that its requests need, ready to call. */
+export interface Route {
+  callers: Callers;
+  models: Models;
+  maxBodySize: number;
+  guardrails: Guardrails;
+  stages: Record<Phase, Stage[]>;
+  router: Router;
+}
+
+export async function compileRoute(origin: OriginConfig, context: BuildContext): Promise<Route> {
+  const { action } = origin;
+  const guardrails = new Guardrails(action.guardrails, context);
+  const policyContext: PolicyContext = {
+    ...context,
+    routeDigest: Bun.SHA256.hash(JSON.stringify([action, context.settings.environment]), "base64url"),
+    screen: (view, exchange) => guardrails.inspect(view, "query", exchange),
+  };
+  const stages: Route["stages"] = { template: [], decorate: [], retrieve: [], inspect: [], cache: [] };
+  for (const policy of action.policies) {
+    const definition = definitionOf(policy);
+    const run = await definition.create(policy, policyContext);
+    stages[definition.phase].push({ name: nameOf(policy), type: policy.type, run });
+  }
+  return {
+    callers: new Callers(context.origin, origin),
+    models: new Models(action),
+    maxBodySize: action.max_body_size,
+    guardrails,
+    stages,
+    router: await Router.create(action, context),
+  };
+}

@@ -1,0 +1,117 @@
+import type { Cancellation } from "../core/cancellation.ts";
+import type { Dialect } from "../core/dialect.ts";
+import { Exchange } from "../core/exchange.ts";
+import { clientLeft, internalError, Refusal } from "../core/refusal.ts";
+import type { Reply } from "../core/reply.ts";
+import { dialects } from "../dialects/registry.ts";
+import { formatEvents } from "../dialects/sse.ts";
+import { describeError, log } from "../telemetry/log.ts";
+import { recordRequest } from "../telemetry/request-record.ts";
+import { admit } from "./admit.ts";
+import type { Deployment } from "./deployment.ts";
+import { listModels, modelList } from "./model-list.ts";
+import { run } from "./run.ts";
+import { Timing } from "./timing.ts";
+
+export interface IncomingRequest {
+  requestId: string;
+  path: string;
+  headers: Record<string, string | undefined>;
+  /** Bytes for a multipart request. */
+  body: string | Uint8Array;
+  size: number;
+}
+
+/** The client, as a worker sees it. */
+export interface Responder {
+  reply(status: number, headers: Record<string, string>, body: string): void;
+  begin(status: number, headers: Record<string, string>): void;
+  /** Returns a promise when the client has fallen behind. */
+  write(chunk: string | Uint8Array): Promise<void> | undefined;
+  /** `broken` drops the connection: bytes have no other way to report an error. */
+  end(broken: boolean): void;
+}
+
+function asRefusal(error: unknown, exchange: Exchange): Refusal {
+  if (exchange.cancellation.reason === "client_left") return clientLeft();
+  if (error instanceof Refusal) return error;
+  log.error({ request_id: exchange.id, ...describeError(error) }, "request failed");
+  return internalError();
+}
+
+function headersOf(exchange: Exchange, contentType: string, timing: Timing): Record<string, string> {
+  const headers = exchange.responseHeaders;
+  headers["content-type"] = contentType;
+  headers["x-request-id"] = exchange.id;
+  headers["server-timing"] = timing.header;
+  return headers;
+}
+
+/** One request from arrival to its record. Never rejects. */
+export async function serve(
+  incoming: IncomingRequest,
+  deployment: Deployment,
+  responder: Responder,
+  cancellation: Cancellation,
+): Promise<void> {
+  const dialect: Dialect = dialects.get(incoming.path) ?? modelList;
+  const exchange = new Exchange(incoming.requestId, dialect, incoming.headers, cancellation);
+  const timing = new Timing(exchange.startedAt);
+  let reply: Reply | undefined;
+  let refusal: Refusal | undefined;
+  deployment.retain();
+  try {
+    const route = deployment.routeFor(incoming.headers.host);
+    if (dialect === modelList) reply = listModels(exchange, route, incoming.path);
+    else {
+      admit(exchange, route, incoming.body, incoming.size);
+      timing.lap("admit");
+      reply = await run(exchange, route, timing);
+    }
+  } catch (error) {
+    refusal = asRefusal(error, exchange);
+  }
+  timing.lap("answer");
+  if (!reply) {
+    const { status, headers } = refusal as Refusal;
+    const body = JSON.stringify(refusal?.envelope(exchange.id));
+    responder.reply(status, { ...headersOf(exchange, "application/json", timing), ...headers }, body);
+  } else if (reply.kind === "text") {
+    responder.reply(reply.status, headersOf(exchange, reply.contentType, timing), reply.body);
+  } else refusal = await relay(reply, exchange, responder, timing);
+
+  exchange.finish();
+  recordRequest(
+    exchange,
+    reply ? (reply.kind === "stream" ? 200 : reply.status) : (refusal as Refusal).status,
+    timing.addedMs,
+    refusal,
+  );
+  deployment.release();
+}
+
+/** Returns the refusal that cut the body short, if one did. */
+async function relay(
+  reply: Exclude<Reply, { kind: "text" }>,
+  exchange: Exchange,
+  responder: Responder,
+  timing: Timing,
+): Promise<Refusal | undefined> {
+  try {
+    if (reply.kind === "stream") {
+      exchange.responseHeaders["cache-control"] = "no-cache";
+      responder.begin(200, headersOf(exchange, "text/event-stream", timing));
+      for await (const events of reply.events) await responder.write(formatEvents(events));
+    } else {
+      responder.begin(reply.status, headersOf(exchange, reply.contentType, timing));
+      for await (const chunk of reply.chunks) await responder.write(chunk);
+    }
+    responder.end(false);
+    return undefined;
+  } catch (error) {
+    const refusal = asRefusal(error, exchange);
+    if (reply.kind === "stream") responder.write(refusal.toStreamEvent(exchange.id))?.catch(() => {});
+    responder.end(reply.kind === "binary");
+    return refusal;
+  }
+}

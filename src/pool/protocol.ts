@@ -1,0 +1,42 @@
+/** Messages between the front and a request worker. Hot ones are flat, which Bun copies without serialising. */
+import type { Config } from "../config/schema.ts";
+import type { Decision } from "../telemetry/decisions.ts";
+import type { MetricsSnapshot } from "../telemetry/metrics.ts";
+import type { Trace } from "../telemetry/traces.ts";
+import type { CallMessage, ResultMessage } from "./rpc.ts";
+
+/** A worker sends this much of a stream ahead of the client, then waits for credit. */
+export const STREAM_WINDOW = 64 * 1024;
+
+export interface RequestMessage {
+  kind: "request";
+  id: string;
+  path: string;
+  /** JSON. */
+  headers: string;
+  body: string | Uint8Array;
+  size: number;
+}
+
+export type ToWorker =
+  RequestMessage | { kind: "credit"; id: string; size: number } | { kind: "cancel"; id: string } | CallMessage;
+
+export type AnswerMessage =
+  | { kind: "reply"; id: string; status: number; headers: string; body: string }
+  | { kind: "begin"; id: string; status: number; headers: string }
+  | { kind: "chunk"; id: string; chunk: string | Uint8Array }
+  | { kind: "end"; id: string; broken: boolean };
+
+export type FromWorker = AnswerMessage | { kind: "log"; lines: string } | ResultMessage;
+
+export interface WorkerApi {
+  /** Compiles a config and sets it aside. */
+  prepare(config: Config): Promise<void>;
+  /** Requests sent after this use the prepared config. */
+  commit(): void;
+  metrics(): Promise<MetricsSnapshot>;
+  trace(requestId: string): Trace | undefined;
+  decisions(): Decision[];
+  /** Sends the log lines still held. */
+  flush(): void;
+}

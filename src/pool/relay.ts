@@ -1,0 +1,77 @@
+import type { Refusal } from "../core/refusal.ts";
+import type { Outbox } from "./outbox.ts";
+import { type AnswerMessage, STREAM_WINDOW, type ToWorker } from "./protocol.ts";
+
+const encoder = new TextEncoder();
+
+/** The front's end of one request: turns the worker's messages into a Response. */
+export class Relay {
+  #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
+  #isEventStream = false;
+  #uncredited = 0;
+  #isOver = false;
+
+  constructor(
+    private readonly id: string,
+    private readonly outbox: Outbox<ToWorker>,
+    private readonly respond: (response: Response) => void,
+    private readonly onOver: () => void,
+  ) {}
+
+  receive(message: AnswerMessage): void {
+    switch (message.kind) {
+      case "reply":
+        this.respond(new Response(message.body, { status: message.status, headers: JSON.parse(message.headers) }));
+        return this.#finish();
+      case "begin":
+        return this.#begin(message.status, JSON.parse(message.headers));
+      case "chunk":
+        this.#uncredited += message.chunk.length;
+        return this.#controller?.enqueue(
+          typeof message.chunk === "string" ? encoder.encode(message.chunk) : message.chunk,
+        );
+      case "end":
+        return this.#endBody(message.broken);
+    }
+  }
+
+  /** The worker is gone. The request is never replayed, since the model may already have it. */
+  fail(refusal: Refusal): void {
+    if (!this.#controller) this.respond(refusal.toResponse(this.id));
+    else if (this.#isEventStream) this.#controller.enqueue(encoder.encode(refusal.toStreamEvent(this.id)));
+    this.#endBody(!this.#isEventStream);
+  }
+
+  readonly clientLeft = (): void => {
+    if (this.#isOver) return;
+    this.outbox.send({ kind: "cancel", id: this.id });
+    this.respond(new Response(null, { status: 499 }));
+    this.#finish();
+  };
+
+  #begin(status: number, headers: Record<string, string>): void {
+    this.#isEventStream = headers["content-type"] === "text/event-stream";
+    const body = new ReadableStream<Uint8Array>({
+      start: (controller): void => void (this.#controller = controller),
+      // Called when the socket has taken all that was queued.
+      pull: (): void => {
+        if (this.#uncredited < STREAM_WINDOW / 2) return;
+        this.outbox.send({ kind: "credit", id: this.id, size: this.#uncredited });
+        this.#uncredited = 0;
+      },
+      cancel: this.clientLeft,
+    });
+    this.respond(new Response(body, { status, headers }));
+  }
+
+  #endBody(broken: boolean): void {
+    if (broken) this.#controller?.error();
+    else this.#controller?.close();
+    this.#finish();
+  }
+
+  #finish(): void {
+    this.#isOver = true;
+    this.onOver();
+  }
+}

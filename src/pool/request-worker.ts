@@ -1,0 +1,67 @@
+import { Deployment } from "../pipeline/deployment.ts";
+import { serve } from "../pipeline/serve.ts";
+import { recentDecisions } from "../telemetry/decisions.ts";
+import { describeError, log, sendLogsTo } from "../telemetry/log.ts";
+import { metricsSnapshot } from "../telemetry/metrics.ts";
+import { findTrace } from "../telemetry/traces.ts";
+import { Outbox } from "./outbox.ts";
+import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
+import { answerCall } from "./rpc.ts";
+import { WorkerResponder } from "./worker-responder.ts";
+
+const LOG_FLUSH_MS = 20;
+
+/** The actor that runs in each request worker. */
+export function runRequestWorker(port: Worker): void {
+  const outbox = new Outbox<FromWorker>((batch) => port.postMessage(batch));
+  const responders = new Map<string, WorkerResponder>();
+  let deployment: Deployment | undefined;
+  let prepared: Deployment | undefined;
+  let lines = "";
+
+  const flush = (): void => {
+    if (lines !== "") outbox.send({ kind: "log", lines });
+    lines = "";
+  };
+  sendLogsTo((line) => {
+    if (lines === "") setTimeout(flush, LOG_FLUSH_MS);
+    lines += line;
+  });
+  // The default would print the error, which may quote a request, and end the worker with all that it serves.
+  process.on("unhandledRejection", (error) => log.error(describeError(error), "unhandled rejection"));
+
+  const api: WorkerApi = {
+    async prepare(config) {
+      log.level = config.proxy.log_level;
+      const compiled = await Deployment.compile(config);
+      prepared?.release();
+      prepared = compiled;
+    },
+    commit() {
+      deployment?.release();
+      deployment = prepared;
+      prepared = undefined;
+    },
+    metrics: metricsSnapshot,
+    trace: findTrace,
+    decisions: recentDecisions,
+    flush,
+  };
+
+  async function handle({ id, path, headers, body, size }: RequestMessage): Promise<void> {
+    const responder = new WorkerResponder(id, outbox);
+    responders.set(id, responder);
+    const incoming = { requestId: id, path, headers: JSON.parse(headers), body, size };
+    await serve(incoming, deployment as Deployment, responder, responder.cancellation);
+    responders.delete(id);
+  }
+
+  port.onmessage = ({ data }: MessageEvent<ToWorker[]>): void => {
+    for (const message of data) {
+      if (message.kind === "request") void handle(message);
+      else if (message.kind === "credit") responders.get(message.id)?.credit(message.size);
+      else if (message.kind === "cancel") responders.get(message.id)?.leave();
+      else void answerCall(api, message).then((result) => outbox.send(result));
+    }
+  };
+}

@@ -1,0 +1,60 @@
+import { type Refusal, unavailable } from "../core/refusal.ts";
+import { Outbox } from "./outbox.ts";
+import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
+import { Relay } from "./relay.ts";
+import { RpcClient } from "./rpc.ts";
+
+export interface WorkerEvents {
+  onLog(lines: string): void;
+  onExit(handle: WorkerHandle): void;
+}
+
+/** The front's hold on one worker thread and the requests that it has. */
+export class WorkerHandle {
+  readonly rpc: RpcClient<WorkerApi>;
+  readonly #worker: Worker;
+  readonly #outbox: Outbox<ToWorker>;
+  readonly #relays = new Map<string, Relay>();
+  #isStopped = false;
+
+  constructor(entry: URL, events: WorkerEvents) {
+    this.#worker = new Worker(entry);
+    this.#outbox = new Outbox((batch) => void (this.#isStopped || this.#worker.postMessage(batch)));
+    this.rpc = new RpcClient((message) => this.#outbox.send(message));
+    this.#worker.onmessage = ({ data }: MessageEvent<FromWorker[]>): void => {
+      for (const message of data) {
+        if (message.kind === "log") events.onLog(message.lines);
+        else if (message.kind === "result") this.rpc.receive(message);
+        else this.#relays.get(message.id)?.receive(message);
+      }
+    };
+    for (const event of ["error", "close"]) {
+      this.#worker.addEventListener(event, () => void (this.#isStopped || events.onExit(this)));
+    }
+  }
+
+  get load(): number {
+    return this.#relays.size;
+  }
+
+  /** `onOver` runs once, when the answer has ended or the client has left. */
+  dispatch(message: RequestMessage, clientSignal: AbortSignal, onOver: () => void): Promise<Response> {
+    return new Promise((respond) => {
+      const relay = new Relay(message.id, this.#outbox, respond, () => {
+        this.#relays.delete(message.id);
+        onOver();
+      });
+      this.#relays.set(message.id, relay);
+      this.#outbox.send(message);
+      if (clientSignal.aborted) relay.clientLeft();
+      else clientSignal.addEventListener("abort", relay.clientLeft);
+    });
+  }
+
+  stop(reason: Refusal = unavailable("worker_lost", "the worker that held this request stopped")): void {
+    this.#isStopped = true;
+    this.#worker.terminate();
+    this.rpc.close(reason);
+    for (const relay of this.#relays.values()) relay.fail(reason);
+  }
+}

@@ -1,0 +1,56 @@
+import { Cancellation } from "../core/cancellation.ts";
+import { clientLeft } from "../core/refusal.ts";
+import type { Responder } from "../pipeline/serve.ts";
+import type { Outbox } from "./outbox.ts";
+import { type FromWorker, STREAM_WINDOW } from "./protocol.ts";
+
+/** A client that reads nothing for this long is treated as gone. */
+const STALLED_CLIENT_MS = 5 * 60_000;
+
+/** The worker's end of one request. */
+export class WorkerResponder implements Responder {
+  readonly cancellation: Cancellation = new Cancellation();
+  #unread = 0;
+  #wake: (() => void) | undefined;
+
+  constructor(
+    private readonly id: string,
+    private readonly outbox: Outbox<FromWorker>,
+  ) {}
+
+  reply(status: number, headers: Record<string, string>, body: string): void {
+    this.outbox.send({ kind: "reply", id: this.id, status, headers: JSON.stringify(headers), body });
+  }
+
+  begin(status: number, headers: Record<string, string>): void {
+    this.outbox.send({ kind: "begin", id: this.id, status, headers: JSON.stringify(headers) });
+  }
+
+  write(chunk: string | Uint8Array): Promise<void> | undefined {
+    if (this.cancellation.reason) return Promise.reject(clientLeft());
+    this.outbox.send({ kind: "chunk", id: this.id, chunk });
+    this.#unread += chunk.length;
+    return this.#unread < STREAM_WINDOW ? undefined : this.#awaitCredit();
+  }
+
+  end(broken: boolean): void {
+    this.outbox.send({ kind: "end", id: this.id, broken: broken || this.cancellation.reason !== undefined });
+  }
+
+  credit(size: number): void {
+    this.#unread -= size;
+    if (this.#unread < STREAM_WINDOW) this.#wake?.();
+  }
+
+  leave(): void {
+    this.cancellation.cancel("client_left");
+    this.#wake?.();
+  }
+
+  async #awaitCredit(): Promise<void> {
+    const timer = setTimeout(() => this.leave(), STALLED_CLIENT_MS);
+    await new Promise<void>((resolve) => (this.#wake = resolve));
+    clearTimeout(timer);
+    if (this.cancellation.reason) throw clientLeft();
+  }
+}

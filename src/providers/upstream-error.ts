@@ -1,0 +1,55 @@
+import { isObject, type Json } from "../core/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { ProviderCall } from "./provider.ts";
+
+const MAX_MESSAGE_CHARS = 600;
+const LABEL = /^[A-Za-z][A-Za-z_.]{0,63}$/;
+// Any quotation of PROBE + STRIDE - 1 characters holds a whole probe.
+const PROBE = 10;
+const STRIDE = 3;
+const CREDENTIAL_EDGE = 8;
+
+/** A provider's failure, with its status. Its message helps the caller, and is kept unless it quotes the request. */
+export function upstreamError(
+  status: number,
+  body: Json,
+  call: ProviderCall,
+  credentials: (string | undefined)[],
+  retryAfter?: string | null,
+): Refusal {
+  const details = isObject(body) ? (isObject(body.error) ? body.error : body) : {};
+  const secrets = credentials.filter((credential) => credential !== undefined);
+  const texts = call.exchange.view().segments.map((segment) => segment.text);
+  const label = (value: Json, otherwise: string): string =>
+    typeof value === "string" && LABEL.test(value) && ![...secrets, ...texts].some((text) => text.includes(value))
+      ? value
+      : otherwise;
+  const given = details.message ?? details.error;
+  const message = typeof given === "string" ? withoutCredentials(given.slice(0, MAX_MESSAGE_CHARS), secrets) : "";
+  return new Refusal(
+    status,
+    label(details.type, "upstream_error"),
+    label(details.code, `upstream_${status}`),
+    message === "" || quotes(message, texts) ? `the provider answered with an error (status ${status})` : message,
+    retryAfter && /^[\w ,:]{1,40}$/.test(retryAfter) ? { "retry-after": retryAfter } : {},
+  );
+}
+
+/** Providers quote a key whole, by its first or last characters, or with stars in the middle. */
+function withoutCredentials(message: string, secrets: string[]): string {
+  const edges = secrets.flatMap((secret) => [secret.slice(0, CREDENTIAL_EDGE), secret.slice(-CREDENTIAL_EDGE)]);
+  const whole = secrets.reduce((text, secret) => text.replaceAll(secret, "[redacted]"), message);
+  return whole.replace(/\S+/g, (word) =>
+    word.includes("***") || edges.some((edge) => word.includes(edge)) ? "[redacted]" : word,
+  );
+}
+
+function quotes(message: string, texts: string[]): boolean {
+  const probes: string[] = message.match(/(?<=["'`])[^"'`\s]{4,}(?=["'`])/g) ?? [];
+  for (let start = 0; start + PROBE <= message.length; start += STRIDE)
+    probes.push(message.slice(start, start + PROBE));
+  const request = texts.join("\n");
+  return (
+    probes.some((probe) => request.includes(probe)) || texts.some((text) => text.length > 3 && message.includes(text))
+  );
+}

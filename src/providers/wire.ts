@@ -1,0 +1,85 @@
+/** The OpenAI wire format, for every provider that speaks it. */
+import { isUtf8 } from "node:buffer";
+import { isObject, parseOrUndefined } from "../core/json.ts";
+import { upstreamFailure } from "../core/refusal.ts";
+import type { Reply, ServerEvent } from "../core/reply.ts";
+import { readEvents } from "../dialects/sse.ts";
+import { usageIn } from "../dialects/usage.ts";
+import { discard, readBytes, readText } from "../outbound/body.ts";
+import type { ProviderCall } from "./provider.ts";
+import { upstreamError } from "./upstream-error.ts";
+
+const MAX_ERROR_BYTES = 64 * 1024;
+const TEXTUAL = /^(text\/|application\/([\w.-]+\+)?(json|xml|x-ndjson|json-seq|javascript)\b)/i;
+const decoder = new TextDecoder();
+
+export function encodeRequest({ request, model }: ProviderCall): string | FormData {
+  const keepsModel = model === (request.body.model ?? "");
+  const body = keepsModel ? request.body : { ...request.body, model };
+  if (!request.files) return (keepsModel && request.original) || JSON.stringify(body);
+  const form = new FormData();
+  for (const [field, value] of Object.entries(body))
+    for (const item of [value].flat()) form.append(field, String(item));
+  for (const [field, file] of request.files) form.append(field, file);
+  return form;
+}
+
+export async function readReply(
+  response: Response,
+  call: ProviderCall,
+  credential: string | undefined,
+): Promise<Reply> {
+  const { status, headers } = response;
+  if (status >= 300 && status < 400) {
+    discard(response);
+    throw upstreamFailure("upstream_redirect", "the provider answered with a redirect, which is not followed");
+  }
+  if (!response.ok) {
+    const body = parseOrUndefined(await readText(response, MAX_ERROR_BYTES).catch(() => ""));
+    throw upstreamError(status, body, call, [credential], headers.get("retry-after"));
+  }
+  const contentType = headers.get("content-type") ?? "application/json";
+  if (/^text\/event-stream/i.test(contentType))
+    return { kind: "stream", events: relayEvents(response, call, credential) };
+  if (!TEXTUAL.test(contentType)) return { kind: "binary", status, contentType, chunks: response.body ?? [] };
+  const bytes = await readBytes(response, call.maxAnswerBytes);
+  if (!isUtf8(bytes)) return { kind: "binary", status, contentType, chunks: [bytes] };
+  const body = decoder.decode(bytes);
+  throwIfError(body, call, credential);
+  call.exchange.usage = usageIn(body);
+  return { kind: "text", status, contentType, body };
+}
+
+/** Providers report some failures under a 200, in a body or in an event. */
+function throwIfError(json: string, call: ProviderCall, credential: string | undefined): void {
+  if (!json.includes('"error"')) return;
+  const parsed = parseOrUndefined(json);
+  if (!isObject(parsed)) return;
+  const source = parsed.type === "response.failed" && isObject(parsed.response) ? parsed.response : parsed;
+  if (source.error || source.type === "error") throw upstreamError(502, source, call, [credential]);
+}
+
+async function* relayEvents(
+  response: Response,
+  call: ProviderCall,
+  credential: string | undefined,
+): AsyncGenerator<ServerEvent[]> {
+  const { exchange } = call;
+  const completes = exchange.dialect.stream?.completion(call.request.body) ?? ((): boolean => true);
+  let isWhole = false;
+  for await (const events of readEvents(response.body ?? [], call.maxAnswerBytes)) {
+    for (const [index, event] of events.entries()) {
+      try {
+        if (event.event === "error") throw upstreamError(502, parseOrUndefined(event.data), call, [credential]);
+        throwIfError(event.data, call, credential);
+      } catch (error) {
+        if (index > 0) yield events.slice(0, index);
+        throw error;
+      }
+      isWhole = completes(event) || isWhole;
+      exchange.usage = usageIn(event.data) ?? exchange.usage;
+    }
+    yield events;
+  }
+  if (!isWhole) throw upstreamFailure("stream_interrupted", "the provider's stream ended before the answer did");
+}

@@ -1,0 +1,75 @@
+import { Elysia } from "elysia";
+import type { Config } from "../config/schema.ts";
+import { clientLeft, invalidRequest, Refusal } from "../core/refusal.ts";
+import { dialects } from "../dialects/registry.ts";
+import type { WorkerPool } from "../pool/pool.ts";
+import { log } from "../telemetry/log.ts";
+import { requests } from "../telemetry/request-record.ts";
+import { Capacity, type Ticket } from "./capacity.ts";
+import { listen, type Listener, newRequestId } from "./listener.ts";
+
+const MULTIPART = /^multipart\//i;
+
+type Server = Bun.Server<unknown>;
+
+/** For what never reaches a worker. The path is the caller's text, so it is not logged. */
+function refuse(refusal: Refusal, requestId: string): Response {
+  requests.inc({ origin: "", endpoint: "none", status: refusal.status });
+  log.info({ request_id: requestId, status: refusal.status, code: refusal.code }, "request");
+  return refusal.toResponse(requestId);
+}
+
+/** The data port. It owns sockets and sizes, and never parses a model request. */
+export class Front {
+  readonly capacity: Capacity;
+  readonly listener: Listener;
+  #maxBodySize = 0;
+
+  constructor(
+    config: Config,
+    private readonly pool: WorkerPool,
+  ) {
+    this.capacity = new Capacity(config.proxy);
+    this.configure(config);
+    const app = new Elysia()
+      .get("/health", () => Response.json({ status: "ok" }))
+      .get("/v1/models", ({ request, server }) => this.forward(request, server, "/v1/models"))
+      .get("/v1/models/*", ({ request, server, path }) => this.forward(request, server, path))
+      .all(
+        "/*",
+        () =>
+          refuse(invalidRequest("unknown_endpoint", "Sluice does not serve this method and path", 404), newRequestId()),
+        {
+          parse: "none",
+        },
+      );
+    for (const path of dialects.keys()) {
+      app.post(path, ({ request, server }) => this.forward(request, server, path), { parse: "none" });
+    }
+    this.listener = listen(app, config.proxy.bind_address, config.proxy.http_bind_port);
+  }
+
+  /** The front knows only the largest limit; a worker applies the origin's own. */
+  configure({ origins }: Config): void {
+    this.#maxBodySize = Object.values(origins).reduce((most, { action }) => Math.max(most, action.max_body_size), 1024);
+  }
+
+  async forward(request: Request, server: Server | null, path: string): Promise<Response> {
+    const id = newRequestId();
+    const headers = request.headers.toJSON();
+    let ticket: Ticket | undefined;
+    let body: string | Uint8Array;
+    try {
+      ticket = this.capacity.enter();
+      const isMultipart = MULTIPART.test(headers["content-type"] ?? "");
+      body = await ticket.readBody(request, headers["content-length"], this.#maxBodySize, isMultipart);
+    } catch (error) {
+      ticket?.release();
+      return refuse(error instanceof Refusal ? error : clientLeft(), id);
+    }
+    // From here the deadlines are the route's own: a model may think in silence for minutes.
+    server?.timeout(request, 0);
+    const message = { kind: "request" as const, id, path, headers: JSON.stringify(headers), body, size: ticket.size };
+    return this.pool.dispatch(message, request.signal, ticket.release);
+  }
+}

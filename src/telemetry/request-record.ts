@@ -1,0 +1,75 @@
+import type { Exchange } from "../core/exchange.ts";
+import type { Refusal } from "../core/refusal.ts";
+import { log } from "./log.ts";
+import { counter, secondsHistogram } from "./metrics.ts";
+import { recordTrace } from "./traces.ts";
+
+export const requests = counter("ai_requests_total", "Requests answered.", ["origin", "endpoint", "status"]);
+const duration = secondsHistogram("ai_request_duration_seconds", "Time to the end of the answer.", ["origin"]);
+const added = secondsHistogram("ai_added_latency_seconds", "Time to the start of the answer, less the provider's.", [
+  "origin",
+]);
+const tokens = counter("ai_tokens_total", "Tokens that providers reported.", ["origin", "provider", "kind"]);
+const wasted = counter("ai_wasted_tokens_total", "Tokens paid for and not delivered.", ["origin", "provider", "kind"]);
+
+// A model's name is the caller's text until a provider has accepted it.
+const MODEL_NAME = /^[\w.:/@-]{1,200}$/;
+
+export function toMicrosecond(milliseconds: number): number {
+  return Math.round(milliseconds * 1000) / 1000;
+}
+
+/** The last step of every request, however it ended. `status` is what the client saw; a stream can fail after its 200. */
+export function recordRequest(exchange: Exchange, status: number, addedMs: number, refusal: Refusal | undefined): void {
+  const durationMs = toMicrosecond(performance.now() - exchange.startedAt);
+  const caller = exchange.caller as Exchange["caller"] | undefined;
+  const origin = caller?.origin ?? "";
+  const { id, provider, usage } = exchange;
+  const endpoint = exchange.dialect.name;
+  const code = refusal?.code;
+
+  requests.inc({ origin, endpoint, status });
+  duration.observe({ origin }, durationMs / 1000);
+  added.observe({ origin }, addedMs / 1000);
+  if (usage && provider) {
+    tokens.inc({ origin, provider, kind: "input" }, usage.input);
+    tokens.inc({ origin, provider, kind: "output" }, usage.output);
+    if (refusal?.type === "guardrail_violation") {
+      wasted.inc({ origin, provider, kind: "validation_failed" }, usage.input + usage.output);
+    }
+  }
+  const project = caller?.project;
+  recordTrace({
+    request_id: id,
+    origin,
+    project,
+    endpoint,
+    status,
+    code,
+    duration_ms: durationMs,
+    steps: exchange.steps,
+  });
+
+  const writeLine = (): void =>
+    log.info(
+      {
+        request_id: id,
+        origin: caller?.origin,
+        project,
+        key_name: caller?.keyName,
+        endpoint,
+        model: exchange.upstreamModel && MODEL_NAME.test(exchange.upstreamModel) ? exchange.upstreamModel : undefined,
+        provider,
+        stream: exchange.stream,
+        status,
+        code,
+        duration_ms: durationMs,
+        input_tokens: usage?.input,
+        output_tokens: usage?.output,
+        ...exchange.logFields,
+      },
+      "request",
+    );
+  if (exchange.background) void Promise.all(exchange.background).then(writeLine);
+  else writeLine();
+}
