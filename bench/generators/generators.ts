@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { type Random, SERIAL } from "../inputs.ts";
+
+export interface Load {
+  url: string;
+  headers?: Record<string, string>;
+  /** From `writeBodies`. */
+  bodiesFile: string;
+  seconds: number;
+}
+
+export interface Run {
+  requests: number;
+  seconds: number;
+  failed: number;
+  lastBadStatus?: number;
+  /** Arrivals that found every connection busy. */
+  dropped?: number;
+  p50Us: number;
+  p99Us: number;
+  p999Us: number;
+}
+
+export const K6 = Bun.which(process.env.SLUICE_BENCH_K6 ?? "k6");
+
+const MAX_BODIES = 256;
+const MAX_BODIES_BYTES = 16e6;
+const SERIALS_PER_RUN = 1e8;
+let runs = 0;
+
+export async function writeBodies(dir: string, random: Random, body: (random: Random) => object): Promise<string> {
+  const lines: string[] = [];
+  for (let size = 0; lines.length < MAX_BODIES && size < MAX_BODIES_BYTES;) {
+    const line = JSON.stringify(body(random));
+    lines.push(line);
+    size += line.length;
+  }
+  const file = join(dir, `${crypto.randomUUID()}.jsonl`);
+  await Bun.write(file, lines.join("\n"));
+  return file;
+}
+
+// A generator inherits this process's core.
+async function generate(command: string[]): Promise<Run> {
+  const output = await Bun.$`${command}`.quiet().nothrow();
+  if (output.exitCode !== 0) throw new Error(`${command[0]} failed: ${output.stderr}`);
+  const run: Run = JSON.parse(output.text().trim().split("\n").at(-1) ?? "");
+  if (run.failed > 0) {
+    const example = run.lastBadStatus ? `, such as with status ${run.lastBadStatus}` : "";
+    throw new Error(`${run.failed} of ${run.requests} requests failed${example}`);
+  }
+  if (run.requests === 0) throw new Error(`no request was answered in ${run.seconds.toFixed()} s`);
+  return run;
+}
+
+function headersOf(load: Load): Record<string, string> {
+  return { "content-type": "application/json", ...load.headers };
+}
+
+/** Each connection sends its next request when the last is answered. Throws unless every status is 200. */
+export function closedLoop(load: Load, connections: number): Promise<Run> {
+  const headers = Object.entries(headersOf(load)).flatMap(([name, value]) => ["-H", `${name}: ${value}`]);
+  const flags = ["-t1", `-c${connections}`, `-d${load.seconds}s`, "--timeout=30s", ...headers];
+  const script = ["-s", join(import.meta.dir, "wrk.lua")];
+  const scriptArguments = [load.bodiesFile, SERIAL, String(++runs * SERIALS_PER_RUN)];
+  return generate(["wrk", ...flags, ...script, load.url, "--", ...scriptArguments]);
+}
+
+/** Requests arrive on time whether or not earlier ones are answered, on up to `users` connections. */
+export function fixedRate(load: Load, rate: number, users: number): Promise<Run> {
+  const firstSerial = ++runs * SERIALS_PER_RUN;
+  const settings = JSON.stringify({ ...load, headers: headersOf(load), placeholder: SERIAL, firstSerial, rate, users });
+  const flags = ["--quiet", "--no-usage-report", "--address=", "--env", `LOAD=${settings}`];
+  return generate([K6 ?? "k6", "run", ...flags, join(import.meta.dir, "k6.js")]);
+}

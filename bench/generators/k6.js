@@ -1,0 +1,34 @@
+import { SharedArray } from "k6/data";
+import execution from "k6/execution";
+import http from "k6/http";
+
+const { url, headers, bodiesFile, placeholder, firstSerial, rate, seconds, users } = JSON.parse(globalThis.__ENV.LOAD);
+const bodies = new SharedArray("bodies", () => open(bodiesFile).split("\n"));
+http.setResponseCallback(http.expectedStatuses(200));
+
+export const options = {
+  discardResponseBodies: true,
+  summaryTrendStats: ["p(50)", "p(99)", "p(99.9)"],
+  scenarios: { load: { executor: "constant-arrival-rate", rate, duration: `${seconds}s`, preAllocatedVUs: users } },
+};
+
+export default function send() {
+  const serial = firstSerial + execution.scenario.iterationInTest;
+  const body = bodies[serial % bodies.length].replace(placeholder, String(serial).padStart(placeholder.length, "0"));
+  http.post(url, body, { headers });
+}
+
+export function handleSummary({ metrics }) {
+  const latency = metrics.http_req_duration.values;
+  const run = {
+    requests: metrics.http_reqs.values.count,
+    seconds,
+    // Of this rate metric, a "pass" is a request that failed.
+    failed: metrics.http_req_failed.values.passes,
+    dropped: metrics.dropped_iterations?.values.count ?? 0,
+    p50Us: latency["p(50)"] * 1000,
+    p99Us: latency["p(99)"] * 1000,
+    p999Us: latency["p(99.9)"] * 1000,
+  };
+  return { stdout: JSON.stringify(run) };
+}
