@@ -2,9 +2,13 @@ import { Kind, type TObject, type TSchema } from "@sinclair/typebox";
 import { Errors } from "@sinclair/typebox/errors";
 import { Check } from "@sinclair/typebox/value";
 import { closest, distance } from "fastest-levenshtein";
-import type { ConfigPath, Findings } from "../core/deployment.ts";
+import type { ConfigPath } from "../core/deployment.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
+import type { Problems } from "./problems.ts";
 import type { References } from "./references.ts";
+
+/** By the value of `x-url`. */
+const URL_SCHEMES: Record<string, string[]> = { true: ["http:", "https:"], redis: ["redis:", "rediss:"] };
 
 function suggestion(word: unknown, known: string[]): string {
   const nearest = typeof word === "string" && known.length > 0 ? closest(word, known) : undefined;
@@ -45,7 +49,7 @@ export function recordValueSchema(schema: TSchema): TSchema | undefined {
  */
 export class Conformer {
   constructor(
-    private readonly findings: Findings,
+    private readonly problems: Problems,
     private readonly references: References,
   ) {}
 
@@ -83,22 +87,28 @@ export class Conformer {
     const valueSchema = recordValueSchema(schema);
     if (valueSchema) {
       return Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [key, this.conform(valueSchema, item, [...path, key])]),
+        Object.entries(value).flatMap(([key, item]) => {
+          // `{name:sk-123}` parses as a key with no value, so such a key may hold a secret.
+          if (item !== null || !(valueSchema["x-credential"] || key.includes(":")))
+            return [[key, this.conform(valueSchema, item, [...path, key])]];
+          return this.#reject(path, "has an entry with no value", "write `name: value`, with the space") ?? [];
+        }),
       );
     }
     const properties: Record<string, TSchema> = schema.properties;
     for (const key in value) {
       if (Object.hasOwn(properties, key)) continue;
       // `{api_key:sk-123}` parses as one key, so a key that is no plain word may hold a secret.
-      const isWord = /^[A-Za-z_]{1,40}\d?$/.test(key);
+      const isWord = /^[A-Za-z_]{1,40}\d?$/.test(key) || Object.hasOwn(properties, key.replaceAll("-", "_"));
       if (isWord) this.#reject([...path, key], "is not a known key", suggestion(key, Object.keys(properties)));
       else this.#reject(path, "has a key that is not known", "put a space after each colon, and check the key names");
+      this.problems.recover();
     }
     const conformed: JsonObject = {};
     for (const key in properties) {
       const property = properties[key] as TSchema;
       const given = value[key] ?? property.default;
-      if (given !== undefined) conformed[key] = this.conform(property, given, [...path, key]) as JsonObject;
+      if (given !== undefined) conformed[key] = this.#property(property, given, [...path, key]) as JsonObject;
       else if (value[key] === null) this.#reject([...path, key], "is empty", "give it a value, or remove the key");
       else if (schema.required?.includes(key)) {
         const choices = valuesOf(property);
@@ -106,6 +116,13 @@ export class Conformer {
       }
     }
     return conformed;
+  }
+
+  #property(schema: TSchema, given: unknown, path: ConfigPath): unknown {
+    const value = this.conform(schema, given, path);
+    if (value !== undefined || typeof schema.default !== "number") return value;
+    this.problems.recover();
+    return schema.default;
   }
 
   #scalar(schema: TSchema, given: unknown, path: ConfigPath): unknown {
@@ -120,23 +137,33 @@ export class Conformer {
     }
     if (schema.type === "string" && typeof value !== "string")
       return this.#reject(path, "must be text", "put it in quotes");
+    if (typeof value === "string" && value.includes("\uFFFD"))
+      return this.#reject(path, "is not UTF-8 text", "save the file as UTF-8");
     if (!Check(schema, value)) {
+      if (value === "") return this.#reject(path, "is empty", "give it, or the variable that it names, a value");
+      if (schema.type === "boolean") return this.#reject(path, "is not valid", "write true or false");
+      if (schema.minimum !== undefined && schema.maximum !== undefined) {
+        const kind = schema.type === "integer" ? "whole number" : "number";
+        return this.#reject(path, "is not valid", `write a ${kind} from ${schema.minimum} to ${schema.maximum}`);
+      }
       const expected = (Errors(schema, value).First()?.message ?? "").replace(/^Expected /, "");
       return this.#reject(path, "is not valid", `expected ${expected}`);
     }
-    if (schema["x-url"]) this.#checkUrl(value as string, path);
+    if (schema["x-url"]) this.#checkUrl(value as string, schema["x-url"], path);
     return value;
   }
 
-  #checkUrl(text: string, path: ConfigPath): void {
+  #checkUrl(text: string, kind: true | string, path: ConfigPath): void {
     const url = URL.parse(text);
-    if (!url || !/^https?:$/.test(url.protocol))
-      this.#reject(path, "is not an HTTP URL", "start it with http:// or https://");
-    else if (url.username || url.password) this.#reject(path, "holds a user name or password", "use `api_key` instead");
+    const schemes = URL_SCHEMES[String(kind)] ?? [];
+    if (!url || !schemes.includes(url.protocol))
+      this.#reject(path, "is not a supported URL", `start it with ${schemes.join("// or ")}//`);
+    else if (kind === true && (url.username || url.password))
+      this.#reject(path, "holds a user name or password", "use `api_key` instead");
   }
 
   #reject(path: ConfigPath, message: string, remedy: string): undefined {
-    this.findings.error(path, message, remedy);
+    this.problems.at().error(path, message, remedy);
     return undefined;
   }
 }

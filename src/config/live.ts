@@ -2,6 +2,7 @@ import { chmod, open, realpath, rename, stat } from "node:fs/promises";
 import { log } from "../telemetry/log.ts";
 import { loadConfig, type LoadedConfig, readConfigFile } from "./load.ts";
 import { formatProblem } from "./problems.ts";
+import { redactConfig, restoreConfig } from "./redact.ts";
 import type { Config } from "./schema.ts";
 
 /** Readies a config everywhere it is used. The function it returns puts it into force, and cannot fail. */
@@ -24,9 +25,14 @@ export class LiveConfig {
     logNotices(current);
   }
 
-  /** Validates, orders, saves and deploys. */
+  /** The text in force, without its secrets. */
+  redactedText(): string {
+    return redactConfig(this.current.text);
+  }
+
+  /** Restores redacted secrets, validates, orders, saves and deploys. */
   push(text: string): Promise<Applied> {
-    return this.#inTurn(() => this.#apply(text, true));
+    return this.#inTurn(() => this.#apply(restoreConfig(text, this.current.text), true));
   }
 
   reload(): Promise<Applied> {

@@ -26,8 +26,18 @@ export interface LoadOptions {
   running?: ProxyConfig;
 }
 
-const MAX_ALIASES = 100_000;
+export const MAX_ALIASES = 100_000;
 export const YAML_LAYOUT = { lineWidth: 0 } as const;
+
+const SYNTAX_REMEDIES: Record<string, string> = {
+  TAB_AS_INDENT: "indent with spaces",
+  DUPLICATE_KEY: "write each key once",
+  MULTIPLE_DOCS: "remove the `---` line",
+};
+
+export function parseConfig(text: string, lineCounter?: LineCounter): Document {
+  return parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+}
 
 /** Throws a ConfigError with every problem. `file` names the text in messages and anchors its relative paths. */
 export function loadConfig(
@@ -36,11 +46,11 @@ export function loadConfig(
   { environment = process.env, running }: LoadOptions = {},
 ): LoadedConfig {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, logLevel: "error" });
+  const document = parseConfig(text, lines);
   const source = readDocument(document, text, file, lines);
   const problems = new Problems(file, document, lines);
   const references = new References(problems.at(), environment);
-  const conformer = new Conformer(problems.at(), references);
+  const conformer = new Conformer(problems, references);
   const directory = dirname(resolve(file));
 
   // Secret backends come first, since the rest refers to them.
@@ -61,8 +71,10 @@ export function loadConfig(
     config.proxy = running;
     checkRules(config, problems);
   }
-  if (problems.errors.length > 0)
-    throw new ConfigError(problems.errors.toSorted((left, right) => left.line - right.line));
+  if (problems.errors.length > 0) {
+    const all = [...problems.errors, ...problems.brokenReferences];
+    throw new ConfigError(all.sort((left, right) => left.line - right.line));
+  }
 
   const moved = putPoliciesInOrder(config, document);
   const { warnings, brokenReferences } = problems;
@@ -101,10 +113,11 @@ function readDocument(document: Document, text: string, file: string, lines: Lin
     problem(
       lines.linePos(pos[0]).line,
       `is not valid YAML (${code.toLowerCase().replaceAll("_", " ")})`,
-      "indent with spaces, write each key once, and quote values that hold ${…}, a colon or a #",
+      SYNTAX_REMEDIES[code] ?? "check the indentation, and quote values that hold ${…}, a colon or a #",
     ),
   );
-  if (errors.length > 0) throw new ConfigError(errors);
+  const firstOfEachLine = errors.filter(({ line }, index) => line !== errors[index - 1]?.line);
+  if (errors.length > 0) throw new ConfigError(firstOfEachLine);
   let source: unknown;
   try {
     source = document.toJS({ maxAliasCount: MAX_ALIASES });

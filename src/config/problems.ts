@@ -30,6 +30,7 @@ export class Problems {
   readonly errors: Problem[] = [];
   readonly warnings: Problem[] = [];
   readonly brokenReferences: Problem[] = [];
+  readonly #recovered = new Set<Problem | undefined>();
 
   constructor(
     private readonly file: string,
@@ -47,9 +48,16 @@ export class Problems {
     return { error: into(this.errors), warning: into(this.warnings), brokenReference: into(this.brokenReferences) };
   }
 
-  /** Whether everything at and below `path` matched the schema, so that further rules can rely on its types. */
+  /** Notes that the last error left a value of the right type, so that it need not hide the entry's other errors. */
+  recover(): void {
+    this.#recovered.add(this.errors.at(-1));
+  }
+
+  /** Whether everything at and below `path` has the schema's types, so that further rules can rely on them. */
   isSound(...path: ConfigPath): boolean {
-    return !this.errors.some((error) => path.every((part, index) => error.path[index] === part));
+    return !this.errors.some(
+      (error) => !this.#recovered.has(error) && path.every((part, index) => error.path[index] === part),
+    );
   }
 
   /** The line of the key, or of the nearest one above it that is in the file. */

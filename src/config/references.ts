@@ -7,6 +7,9 @@ import type { ConfigPath, Findings } from "../core/deployment.ts";
 import { isObject, parseOrUndefined } from "../core/json.ts";
 import { ENV_REFERENCE, environmentValue, hasUnknownVariable } from "../core/template.ts";
 
+/** Stands for a secret in the text that the admin API shows. */
+export const REDACTED = "[redacted]";
+
 const SECRET_REFERENCE = /^secret:\/\/([^/]+)\/(.+)$/;
 // Forms that other gateways resolve. Sent as a key, one would fail far from its cause.
 const FOREIGN_REFERENCE = /^(secret|env|file|vault|localsecret|secretfile|awssm|gcpsm|azurekv|k8ssecret):/;
@@ -32,11 +35,18 @@ export class References {
         "cannot be read as a map of secrets",
         "check the path, its permissions and its syntax",
       );
+    if (this.#backends.has(backend.name))
+      this.#reject([...path, "name"], "is used by an earlier entry", "make it unique");
     this.#backends.set(backend.name, entries);
   }
 
   /** Undefined after reporting a problem. */
   resolve(text: string, schema: TSchema, path: ConfigPath): unknown {
+    if ((schema["x-credential"] || schema["x-url"]) && text.includes(REDACTED)) {
+      const remedy =
+        "write the value again: a stored one is kept only while its entry's name, type and URL stay the same";
+      return this.#reject(path, `holds ${REDACTED}, with no stored value to restore`, remedy);
+    }
     const isTemplate: boolean = schema["x-template"] ?? false;
     if (isTemplate && hasUnknownVariable(text))
       return this.#reject(path, "has an unknown #{…} variable", KNOWN_VARIABLES);

@@ -1,0 +1,124 @@
+/** Hides a config's secrets from the admin API, and puts them back when the text returns. Layout and comments stay. */
+import { CST, Lexer, type Scalar } from "yaml";
+import { MAX_ALIASES, parseConfig } from "./load.ts";
+import { REDACTED } from "./references.ts";
+import { type ScalarUse, scalarUses } from "./scalars.ts";
+
+const PURE_REFERENCE = /^(\$\{\w+(:-)?\}|secret:\/\/[^/]+\/.+)$/;
+const WITH_FALLBACK = /^\$\{(\w+):-[^}]+\}$/;
+const URL_USER_INFO = /(?<=\/\/)([^/:@]*:)?([^/]+)(?=@)/g;
+const URL_PARAMETER = /([?&](?:[^=&#}]*=)?)((?:\$\{[^}]*\}|[^&#}])+)/g;
+// No schema describes a comment, and an old key is often left in one.
+const COMMENTED_CREDENTIAL = /((?:\b|_)(?:key|token|secret|password)["']?: +["']?)(\$\{[^}]*\}|[^\s"',}]+)/g;
+
+interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export function redactConfig(text: string): string {
+  const edits = [...hiddenValues(usesIn(text))].map(([node, hidden]) => replace(text, node, JSON.stringify(hidden)));
+  return mapComments(applyEdits(text, edits), hideInComment);
+}
+
+/**
+ * A placeholder gets its stored value only if every use of it is where that value was, and goes where that value went.
+ * Any other is left for the loader to refuse.
+ */
+export function restoreConfig(text: string, stored: string): string {
+  if (!text.includes(REDACTED)) return text;
+  const storedUses = usesIn(stored);
+  const hidden = hiddenValues(storedUses);
+  const shown = (node: Scalar): unknown => hidden.get(node) ?? node.value;
+  const identify = ({ node, place, destination }: ScalarUse): string =>
+    JSON.stringify([place, shown(node), destination.map(shown)]);
+  const originals = new Map(storedUses.filter(({ node }) => hidden.has(node)).map((use) => [identify(use), use.node]));
+  const placeholders = usesIn(text).filter(({ node }) => String(node.value).includes(REDACTED));
+  const edits = [...Map.groupBy(placeholders, ({ node }) => node)].flatMap(([node, uses]) => {
+    const [original, ...others] = uses.map((use) => originals.get(identify(use)));
+    const isKept = original && others.every((other) => other?.value === original.value);
+    const staysHidden = uses.some(({ schema }) => schema?.["x-credential"] || schema?.["x-url"]);
+    return isKept && staysHidden ? replace(text, node, spelling(stored, original)) : [];
+  });
+  const comments = Map.groupBy(tokensOf(stored).filter(isComment), hideInComment);
+  return mapComments(applyEdits(text, edits), (comment) => comments.get(comment)?.shift() ?? comment);
+}
+
+function usesIn(text: string): ScalarUse[] {
+  const document = parseConfig(text);
+  try {
+    document.toJS({ maxAliasCount: MAX_ALIASES });
+  } catch {
+    // Too many aliases to walk. The loader says so.
+    return [];
+  }
+  return document.errors.length > 0 ? [] : scalarUses(document);
+}
+
+function hiddenValues(uses: ScalarUse[]): Map<Scalar, string> {
+  const hidden = new Map<Scalar, string>();
+  for (const { node, schema } of uses) {
+    if (node.value === null) continue;
+    const value = hidden.get(node) ?? String(node.value);
+    const shown = schema?.["x-credential"] ? hideCredential(value) : schema?.["x-url"] ? hideInUrl(value) : value;
+    if (shown !== value) hidden.set(node, shown);
+  }
+  return hidden;
+}
+
+function hideCredential(value: string): string {
+  if (PURE_REFERENCE.test(value)) return value;
+  const name = WITH_FALLBACK.exec(value)?.[1];
+  return name ? `\${${name}:-${REDACTED}}` : REDACTED;
+}
+
+function hideAfterLabel(whole: string, label: string | undefined, value: string): string {
+  return label?.endsWith("api-version=") ? whole : (label ?? "") + hideCredential(value);
+}
+
+function hideInUrl(url: string): string {
+  return url.replace(URL_USER_INFO, hideAfterLabel).replace(URL_PARAMETER, hideAfterLabel);
+}
+
+function hideInComment(comment: string): string {
+  return comment.replace(COMMENTED_CREDENTIAL, hideAfterLabel).replace(/:\/\/[^\s"']+/g, hideInUrl);
+}
+
+/** As it was written, unless that could read differently in another layout. */
+function spelling(text: string, node: Scalar): string {
+  const source = text.slice(node.range?.[0], node.range?.[1]);
+  return /^(["'].*|[\w./:+=?&@%-]+)$/.test(source) ? source : JSON.stringify(node.value);
+}
+
+function replace(text: string, node: Scalar, replacement: string): Edit {
+  const [start = 0, end = 0] = node.range ?? [];
+  // A block scalar's range takes in the line break after it.
+  return { start, end: start + text.slice(start, end).trimEnd().length, text: replacement };
+}
+
+function applyEdits(text: string, edits: Edit[]): string {
+  let result = "";
+  let copied = 0;
+  for (const edit of edits.toSorted((left, right) => left.start - right.start)) {
+    result += text.slice(copied, edit.start) + edit.text;
+    copied = edit.end;
+  }
+  return result + text.slice(copied);
+}
+
+/** Joined, they are the text again. */
+function tokensOf(text: string): string[] {
+  const markers: string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
+  return [...new Lexer().lex(text)].filter((token) => !markers.includes(token));
+}
+
+function isComment(token: string): boolean {
+  return token.startsWith("#");
+}
+
+function mapComments(text: string, change: (comment: string) => string): string {
+  return tokensOf(text)
+    .map((token) => (isComment(token) ? change(token) : token))
+    .join("");
+}

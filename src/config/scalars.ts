@@ -1,0 +1,78 @@
+import type { TSchema } from "@sinclair/typebox";
+import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type Scalar, type YAMLMap } from "yaml";
+import { recordValueSchema, variantFor } from "./conform.ts";
+import { ConfigSchema } from "./schema.ts";
+
+/** One use of a scalar. An anchored scalar has one for each alias of it, or of anything around it. */
+export interface ScalarUse {
+  node: Scalar;
+  schema: TSchema | undefined;
+  /** The path, with list entries by name, so that it outlasts a reordering. */
+  place: string;
+  /** The types and URLs of the entries around it, which decide where its value is sent. */
+  destination: Scalar[];
+}
+
+/** Walks a document, valid or not, beside the config schema. */
+export function scalarUses(document: Document): ScalarUse[] {
+  const uses: ScalarUse[] = [];
+  const open = new Set<unknown>();
+  const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
+  const textOf = (node: unknown): string => String((resolve(node) as Scalar | null)?.source);
+
+  /** A map's own pairs, then the merged ones: for each key, the first is in force. */
+  function pairsOf(map: YAMLMap, seen: Set<unknown> = new Set()): Pair[] {
+    seen.add(map);
+    const merges = map.items.filter(({ key }) => isScalar(key) && typeof key.value === "symbol");
+    const sources = merges
+      .map(({ value }) => resolve(value))
+      .flatMap((source) => (isSeq(source) ? source.items.map(resolve) : [source]));
+    return [
+      ...map.items.filter((pair) => !merges.includes(pair)),
+      ...sources.flatMap((source) => (isMap(source) && !seen.has(source) ? pairsOf(source, seen) : [])),
+    ];
+  }
+
+  function fieldsOf(node: unknown): Record<string, unknown> {
+    const pairs = isMap(node) ? pairsOf(node).toReversed() : [];
+    return Object.fromEntries(pairs.map(({ key, value }) => [textOf(key), resolve(value)]));
+  }
+
+  function visit(given: unknown, declared: TSchema | undefined, place: string, outer: Scalar[]): void {
+    const node = resolve(given);
+    if (open.has(node)) return;
+    const fields = fieldsOf(node);
+    let schema = declared;
+    while (schema?.anyOf) schema = variantFor(schema, outline(node, fields));
+    if (isScalar(node)) return void uses.push({ node, schema, place, destination: outer });
+    open.add(node);
+    if (isSeq(node)) {
+      for (const [index, item] of node.items.entries()) {
+        const { name } = fieldsOf(resolve(item));
+        visit(item, schema?.items, `${place}[${name ? JSON.stringify(textOf(name)) : index}]`, outer);
+      }
+    } else if (isMap(node)) {
+      const routing = Object.keys(fields)
+        .filter((key) => key === declared?.["x-tag"] || key === "type" || schema?.properties?.[key]?.["x-url"])
+        .sort();
+      const destination = [...outer, ...routing.map((key) => fields[key]).filter((field) => isScalar(field))];
+      for (const { key, value } of pairsOf(node)) {
+        const name = textOf(key);
+        const inner = `${place}.${JSON.stringify(name)}${resolve(value) === fields[name] ? "" : " overridden"}`;
+        visit(key, undefined, `${inner} key`, destination);
+        visit(value, schema && (recordValueSchema(schema) ?? schema.properties?.[name]), inner, destination);
+      }
+    }
+    open.delete(node);
+  }
+
+  visit(document.contents, ConfigSchema, "", []);
+  return uses;
+}
+
+/** As much of a node's value as it takes to choose a member of a union. */
+function outline(node: unknown, fields: Record<string, unknown>): unknown {
+  if (isScalar(node)) return node.value;
+  if (isSeq(node)) return [];
+  return Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, isScalar(field) ? field.value : field]));
+}
