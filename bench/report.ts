@@ -34,19 +34,26 @@ function rounded(value: number): number {
   return Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3));
 }
 
+/** Without `headings`, every figure is shown under its name. */
+function printTable(results: Result[], headings?: Record<string, string>): void {
+  const present = new Set(results.flatMap(({ figures }) => Object.keys(figures)));
+  const names = headings ? Object.keys(headings).filter((name) => present.has(name)) : [...present];
+  const rows = results.map(({ target, figures }) => {
+    const cells = names.map((name) => [
+      headings?.[name] ?? name,
+      figures[name] === undefined ? "" : rounded(figures[name]),
+    ]);
+    return [target, Object.fromEntries(cells)];
+  });
+  if (rows.length > 0) console.table(Object.fromEntries(rows));
+}
+
 export function printResults(scenario: Scenario, results: Result[]): void {
   console.log(`\n${scenario.name}: ${scenario.description}`);
-  const rows = results
-    .filter(({ error }) => !error)
-    .map(({ target, figures }) => {
-      const columns =
-        "measure" in scenario ? Object.keys(figures).map((name) => [name, name]) : Object.entries(LOAD_COLUMNS);
-      const cells = columns.flatMap(([name = "", heading]) =>
-        name in figures ? [[heading, rounded(figures[name] ?? 0)]] : [],
-      );
-      return [target, Object.fromEntries(cells)];
-    });
-  if (rows.length > 0) console.table(Object.fromEntries(rows));
+  printTable(
+    results.filter(({ error }) => !error),
+    "measure" in scenario ? undefined : LOAD_COLUMNS,
+  );
   const ours = results.find(({ target }) => target === "sluice")?.figures.requests_per_s;
   for (const { target, figures, notes, error } of results) {
     if (error) console.log(`FAILED ${target}: ${error}`);

@@ -41,8 +41,11 @@ export async function writeBodies(dir: string, random: Random, body: (random: Ra
 }
 
 // A generator inherits this process's core.
-async function generate(command: string[]): Promise<Run> {
-  const output = await Bun.$`${command}`.quiet().nothrow();
+async function generate(command: string[], env: Record<string, string> = {}): Promise<Run> {
+  const output = await Bun.$`${command}`
+    .env({ ...process.env, ...env })
+    .quiet()
+    .nothrow();
   if (output.exitCode !== 0) throw new Error(`${command[0]} failed: ${output.stderr}`);
   const run: Run = JSON.parse(output.text().trim().split("\n").at(-1) ?? "");
   if (run.failed > 0) {
@@ -71,5 +74,7 @@ export function fixedRate(load: Load, rate: number, users: number): Promise<Run>
   const firstSerial = ++runs * SERIALS_PER_RUN;
   const settings = JSON.stringify({ ...load, headers: headersOf(load), placeholder: SERIAL, firstSerial, rate, users });
   const flags = ["--quiet", "--no-usage-report", "--address=", "--env", `LOAD=${settings}`];
-  return generate([K6 ?? "k6", "run", ...flags, join(import.meta.dir, "k6.js")]);
+  // On one core, k6's own garbage collection would be most of the tail that it reports.
+  const rareCollection = { GOGC: "off", GOMEMLIMIT: "1GiB" };
+  return generate([K6 ?? "k6", "run", ...flags, join(import.meta.dir, "k6.js")], rareCollection);
 }
