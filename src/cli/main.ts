@@ -1,10 +1,12 @@
 #!/usr/bin/env bun
 import { InvalidArgumentError, Option, program } from "commander";
 import { version } from "../../package.json";
+import { type AdminOptions, withAdminOptions } from "./admin-options.ts";
 import type { DemoPorts } from "./demo.ts";
 import { explain } from "./explain.ts";
 import { liftFetchLimit } from "./fetch-limit.ts";
 import { type Starter, STARTERS, init } from "./init.ts";
+import { addKbCommands } from "./kb.ts";
 
 function configOption(description: string = "the configuration file"): Option {
   return new Option("-f, --config <file>", description).default("sluice.yaml");
@@ -54,6 +56,12 @@ program
     liftFetchLimit();
     await (await import("./demo.ts")).demo(ports);
   });
+
+addKbCommands(program);
+
+withAdminOptions(program.command("config").description("change a running gateway").command("push <file>"))
+  .description("validate a configuration, save it as the gateway's own and put it into force")
+  .action(async (file: string, options: AdminOptions) => (await import("./push.ts")).push(file, options));
 
 try {
   await program.parseAsync();

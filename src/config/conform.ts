@@ -2,9 +2,8 @@ import { Kind, type TObject, type TSchema } from "@sinclair/typebox";
 import { Errors } from "@sinclair/typebox/errors";
 import { Check } from "@sinclair/typebox/value";
 import { closest, distance } from "fastest-levenshtein";
-import type { ConfigPath } from "../core/deployment.ts";
+import type { ConfigPath, Findings } from "../core/deployment.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
-import type { Problems } from "./problems.ts";
 import type { References } from "./references.ts";
 
 /** By the value of `x-url`. */
@@ -49,8 +48,10 @@ export function recordValueSchema(schema: TSchema): TSchema | undefined {
  */
 export class Conformer {
   constructor(
-    private readonly problems: Problems,
+    private readonly findings: Findings,
     private readonly references: References,
+    /** Called after an error that still leaves a value of the right type. */
+    private readonly onRecovered: () => void = () => {},
   ) {}
 
   conform(schema: TSchema, value: unknown, path: ConfigPath): unknown {
@@ -102,7 +103,7 @@ export class Conformer {
       const isWord = /^[A-Za-z_]{1,40}\d?$/.test(key) || Object.hasOwn(properties, key.replaceAll("-", "_"));
       if (isWord) this.#reject([...path, key], "is not a known key", suggestion(key, Object.keys(properties)));
       else this.#reject(path, "has a key that is not known", "put a space after each colon, and check the key names");
-      this.problems.recover();
+      this.onRecovered();
     }
     const conformed: JsonObject = {};
     for (const key in properties) {
@@ -121,7 +122,7 @@ export class Conformer {
   #property(schema: TSchema, given: unknown, path: ConfigPath): unknown {
     const value = this.conform(schema, given, path);
     if (value !== undefined || typeof schema.default !== "number") return value;
-    this.problems.recover();
+    this.onRecovered();
     return schema.default;
   }
 
@@ -163,7 +164,7 @@ export class Conformer {
   }
 
   #reject(path: ConfigPath, message: string, remedy: string): undefined {
-    this.problems.at().error(path, message, remedy);
+    this.findings.error(path, message, remedy);
     return undefined;
   }
 }

@@ -50,7 +50,7 @@ export function loadConfig(
   const source = readDocument(document, text, file, lines);
   const problems = new Problems(file, document, lines);
   const references = new References(problems.at(), environment);
-  const conformer = new Conformer(problems, references);
+  const conformer = new Conformer(problems.at(), references, () => problems.recover());
   const directory = dirname(resolve(file));
 
   // Secret backends come first, since the rest refers to them.
