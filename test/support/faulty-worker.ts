@@ -1,0 +1,24 @@
+/** The real request worker, which also fails when a request's body tells it to. */
+import "../../workers/request.ts";
+
+declare const self: Worker;
+
+const FAULTS = {
+  FAULT_EXIT: () => process.exit(1),
+  FAULT_THROW: (body) =>
+    setTimeout(() => {
+      throw new Error(body);
+    }),
+  FAULT_HANG: () => {
+    for (;;);
+  },
+};
+
+const receive = self.onmessage;
+self.onmessage = (event) => {
+  for (const { body } of event.data) {
+    const fault = typeof body === "string" && FAULTS[body.match(/FAULT_[A-Z]+/)?.[0]];
+    if (fault) return void fault(body);
+  }
+  receive.call(self, event);
+};
