@@ -45,5 +45,5 @@ export class EscapeEncoder {
 }
 
 export function isJsonDocument(text: string): boolean {
-  return /^\s*[[{]/.test(text) && parseOrUndefined(text) !== undefined;
+  return /^\s*[[{"]/.test(text) && parseOrUndefined(text) !== undefined;
 }

@@ -6,6 +6,7 @@ import { counter, gauge } from "../telemetry/metrics.ts";
 import type { MetricsTotal } from "../telemetry/metrics-total.ts";
 import type { RequestMessage, WorkerApi } from "./protocol.ts";
 import type { RpcClient } from "./rpc.ts";
+import { refuse } from "./unserved.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
 const REQUEST_WORKER = new URL("../../workers/request.ts", import.meta.url);
@@ -170,7 +171,7 @@ export class WorkerPool {
     await within(this.#config.proxy.worker_timeout_ms, this.#arrival.promise);
     if (this.isReady) return this.dispatch(message, clientSignal, onOver);
     onOver();
-    return unavailable("no_worker", "no worker is available").toResponse(message.id);
+    return refuse(unavailable("no_worker", "no worker is available"), message.id);
   }
 }
 

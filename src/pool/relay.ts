@@ -1,6 +1,7 @@
 import type { Refusal } from "../core/refusal.ts";
 import type { Outbox } from "./outbox.ts";
 import { type AnswerMessage, STREAM_WINDOW, type ToWorker } from "./protocol.ts";
+import { recordUnserved } from "./unserved.ts";
 
 const encoder = new TextEncoder();
 
@@ -37,6 +38,7 @@ export class Relay {
 
   /** The worker is gone. The request is never replayed, since the model may already have it. */
   fail(refusal: Refusal): void {
+    recordUnserved(refusal, this.id, this.#controller ? 200 : refusal.status);
     if (!this.#controller) this.respond(refusal.toResponse(this.id));
     else if (this.#isEventStream) this.#controller.enqueue(encoder.encode(refusal.toStreamEvent(this.id)));
     this.#endBody(!this.#isEventStream);

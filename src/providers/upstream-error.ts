@@ -7,6 +7,8 @@ const LABEL = /^[A-Za-z][A-Za-z_.]{0,63}$/;
 // Any quotation of PROBE + STRIDE - 1 characters holds a whole probe.
 const PROBE = 10;
 const STRIDE = 3;
+// Addresses and numbers say much in fewer characters than a probe has.
+const WORD = /\w[\w@.+-]{3,}\w/g;
 const CREDENTIAL_EDGE = 8;
 
 /** A provider's failure, with its status. Its message helps the caller, and is kept unless it quotes the request. */
@@ -46,6 +48,7 @@ function withoutCredentials(message: string, secrets: string[]): string {
 
 function quotes(message: string, texts: string[]): boolean {
   const probes: string[] = message.match(/(?<=["'`])[^"'`\s]{4,}(?=["'`])/g) ?? [];
+  probes.push(...(message.match(WORD) ?? []).filter((word) => /[\d@]/.test(word)));
   for (let start = 0; start + PROBE <= message.length; start += STRIDE)
     probes.push(message.slice(start, start + PROBE));
   const request = texts.join("\n");

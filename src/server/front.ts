@@ -3,21 +3,13 @@ import type { Config } from "../config/schema.ts";
 import { clientLeft, invalidRequest, Refusal } from "../core/refusal.ts";
 import { dialects } from "../dialects/registry.ts";
 import type { WorkerPool } from "../pool/pool.ts";
-import { log } from "../telemetry/log.ts";
-import { requests } from "../telemetry/request-record.ts";
+import { refuse } from "../pool/unserved.ts";
 import { Capacity, type Ticket } from "./capacity.ts";
 import { listen, type Listener, newRequestId } from "./listener.ts";
 
 const MULTIPART = /^multipart\//i;
 
 type Server = Bun.Server<unknown>;
-
-/** For what never reaches a worker. The path is the caller's text, so it is not logged. */
-function refuse(refusal: Refusal, requestId: string): Response {
-  requests.inc({ origin: "", endpoint: "none", status: refusal.status });
-  log.info({ request_id: requestId, status: refusal.status, code: refusal.code }, "request");
-  return refusal.toResponse(requestId);
-}
 
 /** The data port. It owns sockets and sizes, and never parses a model request. */
 export class Front {
@@ -60,6 +52,10 @@ export class Front {
     let ticket: Ticket | undefined;
     let body: string | Uint8Array;
     try {
+      const encoding = headers["content-encoding"];
+      if (encoding && encoding !== "identity") {
+        throw invalidRequest("unsupported_content_encoding", "send the request body uncompressed", 415);
+      }
       ticket = this.capacity.enter();
       const isMultipart = MULTIPART.test(headers["content-type"] ?? "");
       body = await ticket.readBody(request, headers["content-length"], this.#maxBodySize, isMultipart);
