@@ -3,7 +3,9 @@ import { Cancellation } from "../src/core/cancellation.ts";
 import { hostOf, isPrivateHost } from "../src/outbound/addresses.ts";
 import { OutboundClient } from "../src/outbound/client.ts";
 import { until } from "./support/gateway.ts";
-import { never } from "./support/suite.ts";
+import { allowSlowTests, never } from "./support/suite.ts";
+
+allowSlowTests();
 
 const seen = [];
 const serve = (hostname, options = {}) =>

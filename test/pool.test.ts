@@ -4,7 +4,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { CLI, configFor, startGateway, until } from "./support/gateway.ts";
 import { completion, startMock } from "./support/mock.ts";
-import { askStream, gatedStream, never, refusal, streamedText } from "./support/suite.ts";
+import { allowSlowTests, askStream, gatedStream, never, refusal, streamedText } from "./support/suite.ts";
+
+allowSlowTests();
 
 const FAULTY = { entry: join(import.meta.dir, "support/faulty-gateway.ts") };
 

@@ -32,6 +32,7 @@ const REQUESTS = {
   "a tool's description": (word) => tool({ description: word }),
   "a tool's parameter name": (word) => tool({ parameters: { properties: { [word]: { type: "string" } } } }),
   "a tool's enum": (word) => tool({ parameters: { properties: { id: { enum: [word] } } } }),
+  "a tool's field that is named like a protocol value": (word) => tool({ parameters: { signature: word } }),
   "a legacy function": (word) => ({ functions: [{ name: "f", description: word }] }),
   "a call's name": (word) => turn(calling("{}", word)),
   "a call's escaped arguments": (word) => turn(calling(escaped(word))),

@@ -17,7 +17,9 @@ const IDENTIFIER = /^[\w.:-]{1,128}$/;
 const OPAQUE = /^[\w+/=-]+$/;
 
 /** Protocol values are passed over only while they look the part, so that none can smuggle a sentence. */
-function isProtocolValue(key: Key, value: string): boolean {
+function isProtocolValue(key: Key, value: string, kind: SegmentKind): boolean {
+  // A model is shown all of a definition, whatever its keys are called.
+  if (kind === "tool_definition" && key !== "type") return false;
   switch (key) {
     case "type":
     case "status":
@@ -119,7 +121,7 @@ export class ViewBuilder implements TextView {
   everything(holder: Holder, key: Key, kind: SegmentKind): void {
     const value = (holder as Record<Key, Json>)[key];
     if (typeof value === "string") {
-      if (value !== "" && !isProtocolValue(key, value)) {
+      if (value !== "" && !isProtocolValue(key, value, kind)) {
         this.segments.push(new FieldSegment(this, holder, key, kind, value, false));
       }
     } else if (Array.isArray(value)) {

@@ -1,9 +1,13 @@
-import { afterAll, beforeAll, beforeEach, expect } from "bun:test";
+import { afterAll, beforeAll, beforeEach, expect, setDefaultTimeout } from "bun:test";
 import { configFor, startGateway } from "./gateway.ts";
 import { chatEvents, sse, startMock } from "./mock.ts";
 
+/** Call in each file that starts processes: Bun forgets a default timeout when it moves to the next file. */
+export const allowSlowTests = () => setDefaultTimeout(60_000);
+
 /** One mock and one gateway for a test file. Each test starts with a clean mock; `route` deploys an action. */
 export function useGateway(config = {}, options = {}) {
+  allowSlowTests();
   const mock = startMock();
   const gateway = {} as Awaited<ReturnType<typeof startGateway>>;
   beforeAll(async () => void Object.assign(gateway, await startGateway(configFor(mock, config), options)));
