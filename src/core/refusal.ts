@@ -1,3 +1,7 @@
+export function newRequestId(): string {
+  return Bun.randomUUIDv7("hex").replaceAll("-", "");
+}
+
 /** An answer that Sluice gives in place of the model's. Every field is safe to show to the caller and to log. */
 export class Refusal extends Error {
   constructor(
@@ -14,7 +18,8 @@ export class Refusal extends Error {
     return { error: { type: this.type, code: this.code, message: this.message, request_id: requestId } };
   }
 
-  toResponse(requestId: string): Response {
+  /** Elysia calls this with no argument when a route throws a Refusal. */
+  toResponse(requestId: string = newRequestId()): Response {
     return Response.json(this.envelope(requestId), {
       status: this.status,
       headers: { ...this.headers, "x-request-id": requestId },

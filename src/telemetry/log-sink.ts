@@ -21,7 +21,8 @@ export function openLogSink(): LogSink {
       new Promise((resolve) => {
         stream.once("drain", resolve);
         stream.write("");
-        setTimeout(resolve, 1000).unref();
+        // pino would otherwise write the backlog synchronously at exit, and wait for ever.
+        setTimeout(() => resolve(void stream.destroy()), 1000).unref();
       }),
   };
 }
