@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { statSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { CLI, configFor, startGateway, until } from "./support/gateway.ts";
 import { completion, startMock } from "./support/mock.ts";
@@ -46,6 +48,33 @@ test.concurrent.each([
   gate.resolve();
   expect((await Promise.all(held)).map(({ status }) => status)).toEqual([200, 200]);
   expect((await rig.gateway.chat(prompt)).status).toBe(200);
+});
+
+test.concurrent("an abandoned upload gives its place back", async () => {
+  await using rig = await start({ max_in_flight: 1 });
+  const { gateway } = rig;
+  const answers = (status) => until(async () => (await gateway.chat("hello")).status === status, `a ${status}`);
+  for (const framing of ["content-length: 100", "content-length: 1000000", "transfer-encoding: chunked"]) {
+    const socket = connect(Number(new URL(gateway.url).port), "127.0.0.1").on("error", () => {});
+    const head = `POST /v1/chat/completions HTTP/1.1\r\nhost: ai.local\r\n${framing}\r\n\r\n`;
+    await new Promise((resolve) => socket.write(`${head}1\r\n{\r\n`, resolve));
+    // A call that needs no place, so that the upload is seen first.
+    await gateway.admin("/ready");
+    await answers(503);
+    socket.destroy();
+    await answers(200);
+  }
+});
+
+test.concurrent("with no admin token given, one is made and kept for its owner only", async () => {
+  await using rig = await start({ admin: { port: 0 } });
+  const file = join(rig.gateway.dir, ".sluice/admin-token");
+  const token = (await Bun.file(file).text()).trim();
+  const statusWith = async (given) =>
+    (await rig.gateway.admin("/admin/decisions", { headers: { authorization: `Bearer ${given}` } })).status;
+  expect([await statusWith(token), await statusWith("")]).toEqual([200, 401]);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(rig.gateway.output()).not.toContain(token);
 });
 
 test.concurrent.each(["FAULT_EXIT", "FAULT_THROW", "FAULT_HANG"])(

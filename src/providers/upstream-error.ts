@@ -9,6 +9,8 @@ const PROBE = 10;
 const STRIDE = 3;
 // Addresses and numbers say much in fewer characters than a probe has.
 const WORD = /\w[\w@.+-]{3,}\w/g;
+// Each probe is a pass over the request, so a longer one is taken to be quoted rather than hold up the worker.
+const MAX_SEARCHED_CHARS = 4 * 1024 * 1024;
 const CREDENTIAL_EDGE = 8;
 
 /** A provider's failure, with its status. Its message helps the caller, and is kept unless it quotes the request. */
@@ -52,6 +54,7 @@ function quotes(message: string, texts: string[]): boolean {
   for (let start = 0; start + PROBE <= message.length; start += STRIDE)
     probes.push(message.slice(start, start + PROBE));
   const request = texts.join("\n");
+  if (request.length > MAX_SEARCHED_CHARS) return true;
   return (
     probes.some((probe) => request.includes(probe)) || texts.some((text) => text.length > 3 && message.includes(text))
   );
