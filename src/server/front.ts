@@ -5,7 +5,7 @@ import { dialects } from "../dialects/registry.ts";
 import type { WorkerPool } from "../pool/pool.ts";
 import { refuse } from "../pool/unserved.ts";
 import { Capacity, type Ticket } from "./capacity.ts";
-import { listen, type Listener, newRequestId } from "./listener.ts";
+import { IDLE_SECONDS, listen, type Listener, newRequestId } from "./listener.ts";
 
 const MULTIPART = /^multipart\//i;
 
@@ -66,6 +66,10 @@ export class Front {
     // From here the deadlines are the route's own: a model may think in silence for minutes.
     server?.timeout(request, 0);
     const message = { kind: "request" as const, id, path, headers: JSON.stringify(headers), body, size: ticket.size };
-    return this.pool.dispatch(message, request.signal, ticket.release);
+    return this.pool.dispatch(message, request.signal, () => {
+      // Bun keeps the setting for the connection, which would then stay open for ever.
+      server?.timeout(request, IDLE_SECONDS);
+      ticket.release();
+    });
   }
 }

@@ -1,9 +1,9 @@
 import type { AnyElysia } from "elysia";
-import { internalError, invalidRequest, Refusal } from "../core/refusal.ts";
+import { internalError, invalidRequest, newRequestId, Refusal } from "../core/refusal.ts";
 import { describeError, log } from "../telemetry/log.ts";
 
 // Longer than the 60 s after which common load balancers drop an idle connection themselves.
-const IDLE_SECONDS = 75;
+export const IDLE_SECONDS = 75;
 
 export interface Listener {
   url: string;
@@ -12,9 +12,7 @@ export interface Listener {
   stop(force: boolean): Promise<void>;
 }
 
-export function newRequestId(): string {
-  return Bun.randomUUIDv7("hex").replaceAll("-", "");
-}
+export { newRequestId };
 
 /** Elysia's own errors quote the request, so every error is answered in the envelope with words of ours. */
 export function errorResponse(error: unknown, code: string | number): Response {
