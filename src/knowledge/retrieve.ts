@@ -1,0 +1,133 @@
+import type { Cancellation } from "../core/cancellation.ts";
+import { clientLeft, Refusal } from "../core/refusal.ts";
+import { describeError, log } from "../telemetry/log.ts";
+import type { Index, KnowledgeBase } from "./catalogue.ts";
+import type { Embedder, Embedding } from "./embedder.ts";
+import { MissingIndex, retrievalUnavailable } from "./errors.ts";
+import { fuseRankings } from "./fusion.ts";
+import { DEFAULT_KEYWORD_THRESHOLD } from "./keywords.ts";
+import { DEFAULT_NAME, type Knowledge, vectorDbNamed } from "./knowledge.ts";
+import type { Hit, Passage } from "./passage-store.ts";
+import type { Scope } from "./scope.ts";
+import { DEFAULT_COSINE_THRESHOLD, type SearchMode } from "./search-settings.ts";
+
+const STORE_TIMEOUT_MS = 5000;
+const FUSION_DEPTH = 50;
+
+export interface Retrieval {
+  scope: Scope;
+  query: string;
+  topK: number;
+  /** Default `vector`. A knowledge base without an embedding is always searched by keyword. */
+  search?: SearchMode | undefined;
+  /** The lowest cosine, or in a keyword search the lowest keyword score. Each has its own default. */
+  threshold?: number | undefined;
+  /**
+   * With either, or both, the search keeps to one collection, which must exist; the other is then `default`. If the
+   * scope names a knowledge base, the other is its own, and it must be there.
+   */
+  vectorDb?: string | undefined;
+  collection?: string | undefined;
+  /** Overrides of the knowledge base's own. The provider may differ; another model or dimension is refused. */
+  embedding?: Partial<Embedding> | undefined;
+  /** In place of embedding `query` as it is. Not called by a keyword search. A Refusal from it passes through. */
+  embedQuery?: ((embedder: Embedder) => Promise<Float32Array>) | undefined;
+  cancellation: Cancellation;
+}
+
+export interface RetrievedPassage extends Passage {
+  knowledge_base: string;
+  document: string;
+  score: number;
+}
+
+/** The best passages first; none is a no-match. Anything that keeps the answer from being complete is ERR-268. */
+export async function retrieve(knowledge: Knowledge, retrieval: Retrieval): Promise<RetrievedPassage[]> {
+  try {
+    return await searchScope(knowledge, retrieval).catch((error: unknown) => {
+      // A reindex may have swapped generations between the catalogue's answer and the search.
+      if (error instanceof MissingIndex) return searchScope(knowledge, retrieval);
+      throw error;
+    });
+  } catch (error) {
+    if (retrieval.cancellation.reason === "client_left") throw clientLeft();
+    if (error instanceof Refusal) throw error;
+    log.warn(describeError(error), "retrieval failed");
+    throw retrievalUnavailable("the store failed");
+  }
+}
+
+async function searchScope(knowledge: Knowledge, retrieval: Retrieval): Promise<RetrievedPassage[]> {
+  const bases = await inTime(retrieval, () => basesToSearch(knowledge, retrieval));
+  const groups = Map.groupBy(
+    bases.map(({ index }) => index),
+    ({ vector_db, collection, embedding }) => JSON.stringify([vector_db, collection, Boolean(embedding)]),
+  );
+  const hits = await Promise.all([...groups.values()].map((indexes) => searchAlike(knowledge, indexes, retrieval)));
+  const names = new Map(bases.map(({ index, name }) => [index.id, name]));
+  return hits
+    .flat()
+    .sort((left, right) => right.score - left.score)
+    .slice(0, retrieval.topK)
+    .map(({ index, document, text, heading, page, score }) => ({
+      knowledge_base: names.get(index) as string,
+      document,
+      text,
+      heading,
+      page,
+      score,
+    }));
+}
+
+async function basesToSearch(knowledge: Knowledge, retrieval: Retrieval): Promise<KnowledgeBase[]> {
+  const { scope, vectorDb, collection } = retrieval;
+  const isNamed = scope.knowledgeBase !== undefined;
+  const inScope = await knowledge.catalogue.knowledgeBases(scope);
+  if (isNamed && inScope.length === 0) throw retrievalUnavailable("the knowledge base does not exist");
+  if (vectorDb === undefined && collection === undefined) return inScope;
+
+  const isWanted = (wanted: string | undefined, own: string): boolean =>
+    own === (wanted ?? (isNamed ? own : DEFAULT_NAME));
+  const bases = inScope.filter(
+    ({ index }) => isWanted(vectorDb, index.vector_db) && isWanted(collection, index.collection),
+  );
+  if (bases.length > 0) return bases;
+  if (isNamed) throw retrievalUnavailable("the knowledge base is not in the collection");
+  vectorDbNamed(knowledge, vectorDb ?? DEFAULT_NAME);
+  if (await knowledge.catalogue.collection(vectorDb ?? DEFAULT_NAME, collection ?? DEFAULT_NAME)) return [];
+  throw retrievalUnavailable("the collection does not exist");
+}
+
+/** `indexes` share a store, a collection and an embedding. */
+async function searchAlike(knowledge: Knowledge, indexes: Index[], retrieval: Retrieval): Promise<Hit[]> {
+  const { query, topK, threshold, search = "vector" } = retrieval;
+  const { vector_db, embedding } = indexes[0] as Index;
+  const { store, dimension } = vectorDbNamed(knowledge, vector_db);
+  const byKeyword = (limit: number, minScore: number = DEFAULT_KEYWORD_THRESHOLD): Promise<Hit[]> =>
+    inTime(retrieval, (cancellation) => store.searchKeywords(query, { indexes, limit, minScore, cancellation }));
+  if (!embedding || search === "keyword") return byKeyword(topK, threshold);
+
+  const { provider = embedding.provider, model = embedding.model } = retrieval.embedding ?? {};
+  const dimensions = [retrieval.embedding?.dimension, dimension];
+  if (model !== embedding.model || dimensions.some((other) => other !== undefined && other !== embedding.dimension))
+    throw retrievalUnavailable("the collection was built with another embedding model or dimension");
+  const embedder = knowledge.embedders({ ...embedding, provider });
+  const vector = retrieval.embedQuery
+    ? await retrieval.embedQuery(embedder)
+    : ((await embedder.embed([query], "query", retrieval.cancellation))[0] as Float32Array);
+  const minScore = threshold ?? DEFAULT_COSINE_THRESHOLD;
+  const byVector = (limit: number): Promise<Hit[]> =>
+    inTime(retrieval, (cancellation) => store.searchVectors(vector, { indexes, limit, minScore, cancellation }));
+  if (search === "vector") return byVector(topK);
+  const depth = Math.max(topK, FUSION_DEPTH);
+  return fuseRankings(await Promise.all([byVector(depth), byKeyword(depth)]));
+}
+
+function inTime<Result>(retrieval: Retrieval, work: (cancellation: Cancellation) => Promise<Result>): Promise<Result> {
+  const cancellation = retrieval.cancellation.child(STORE_TIMEOUT_MS);
+  return new Promise<Result>((resolve, reject) => {
+    cancellation.signal.throwIfAborted();
+    cancellation.signal.onabort = (): void => reject(retrievalUnavailable("the store did not answer in time"));
+    work(cancellation).then(resolve, reject);
+  }).finally(() => cancellation.release());
+}
