@@ -1,10 +1,12 @@
 import { LiveConfig } from "../config/live.ts";
 import { loadConfig, readConfigFile } from "../config/load.ts";
+import { Ingestion } from "../knowledge/ingest/ingestion.ts";
 import { WorkerPool } from "../pool/pool.ts";
 import { activityRoutes } from "../server/admin/activity-routes.ts";
 import { startAdmin } from "../server/admin/admin.ts";
 import { configRoutes } from "../server/admin/config-routes.ts";
 import { healthRoutes } from "../server/admin/health-routes.ts";
+import { knowledgeRoutes } from "../server/admin/knowledge-routes.ts";
 import { Front } from "../server/front.ts";
 import { log, sendLogsTo } from "../telemetry/log.ts";
 import { openLogSink } from "../telemetry/log-sink.ts";
@@ -33,6 +35,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   const loaded = loadConfig(await readConfigFile(file), file);
   const { proxy } = loaded.config;
   log.level = proxy.log_level;
+  const ingestion = new Ingestion(loaded.config, sink.write);
   let isDraining = false;
 
   const live = new LiveConfig(file, loaded, async (config) => {
@@ -40,6 +43,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
     return () => {
       commit();
       front.configure(config);
+      ingestion.configure(config);
     };
   });
   await pool.start(loaded.config);
@@ -52,7 +56,11 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
       return metrics.sum();
     },
   });
-  const admin = startAdmin(proxy, { open: [health], guarded: [configRoutes(live), activityRoutes(pool)] });
+  const admin = startAdmin(proxy, {
+    open: [health],
+    guarded: [configRoutes(live), activityRoutes(pool), knowledgeRoutes(ingestion)],
+  });
+  ingestion.resumeUnfinished();
   // At every log level: with port 0, this line is the only way to learn the ports.
   log
     .child({}, { level: "info" })
@@ -66,6 +74,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
     await pool.stop();
     await Promise.race([closed, Bun.sleep(1000)]);
     await Promise.all([front.listener.stop(true), admin.stop(true)]);
+    ingestion.stop();
     log.info("stopped");
     await sink.flush();
   }

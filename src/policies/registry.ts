@@ -1,4 +1,5 @@
 import type { PolicyDefinition } from "../core/policy.ts";
+import { rag } from "./rag.ts";
 
 /** By the value of `type`. */
-export const policyTypes: Record<string, PolicyDefinition> = {};
+export const policyTypes: Record<string, PolicyDefinition> = { rag };

@@ -43,7 +43,11 @@ export class HttpEmbedder implements Embedder {
       const response = await outbound.send({
         url: `${base_url.replace(/\/$/, "")}/embeddings`,
         headers: { "content-type": "application/json", ...(api_key && { authorization: `Bearer ${api_key}` }) },
-        body: JSON.stringify({ model: this.embedding.model, input, ...(type === "voyage" && { input_type: inputType }) }),
+        body: JSON.stringify({
+          model: this.embedding.model,
+          input,
+          ...(type === "voyage" && { input_type: inputType }),
+        }),
         allowPrivate: allow_private_base_url,
         cancellation,
       });

@@ -42,7 +42,10 @@ function addressOf(request: Request): DocumentAddress {
     } catch {
       // Refused below.
     }
-    throw invalidRequest("invalid_name", `a name must be percent-encoded UTF-8 of at most ${MAX_NAME_CHARS} characters`);
+    throw invalidRequest(
+      "invalid_name",
+      `a name must be percent-encoded UTF-8 of at most ${MAX_NAME_CHARS} characters`,
+    );
   };
   return { project: decode(project), kb: decode(kb), name: decode(rest.join("/")).normalize("NFC") };
 }
@@ -55,7 +58,8 @@ export function knowledgeRoutes(ingestion: Ingestion): AnyElysia {
     .get("/knowledge-bases/:kb", ({ request }) => ingestion.rpc.call("getBase", addressOf(request)))
     .put(
       "/knowledge-bases/:kb",
-      async ({ request }) => ingestion.rpc.call("putBase", addressOf(request), await readJson(request, BaseRequestSchema)),
+      async ({ request }) =>
+        ingestion.rpc.call("putBase", addressOf(request), await readJson(request, BaseRequestSchema)),
       RAW,
     )
     .delete("/knowledge-bases/:kb", ({ request }) => ingestion.rpc.call("deleteBase", addressOf(request)), RAW)
@@ -70,7 +74,9 @@ export function knowledgeRoutes(ingestion: Ingestion): AnyElysia {
         if (address.name === "") throw invalidRequest("invalid_name", "the document needs a name");
         const source = await readBody(request, MAX_DOCUMENT_BYTES);
         const wait = query.wait !== "false";
-        return Response.json(await ingestion.rpc.call("putDocument", address, source, wait), { status: wait ? 200 : 202 });
+        return Response.json(await ingestion.rpc.call("putDocument", address, source, wait), {
+          status: wait ? 200 : 202,
+        });
       },
       RAW,
     )

@@ -29,7 +29,11 @@ function builtInWeight(matches: number, passages: number): number {
 }
 
 /** Scores term by term, to weigh each over all of the `indexes` together. */
-export function scoreKeywords(database: Database, indexes: { id: string; passages: number }[], terms: string[]): Scores {
+export function scoreKeywords(
+  database: Database,
+  indexes: { id: string; passages: number }[],
+  terms: string[],
+): Scores {
   const total = indexes.reduce((sum, { passages }) => sum + passages, 0);
   const sums = new Map<number, number>();
   let queryWeight = 0;
