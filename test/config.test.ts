@@ -211,6 +211,7 @@ describe("files as they are saved", () => {
     ["a BOM", `\uFEFF${SBPROXY_BLOCK}`],
     ["CRLF", SBPROXY_BLOCK.replaceAll("\n", "\r\n")],
     ["a document marker", `---\n${SBPROXY_BLOCK.trim()}`],
+    ["a quoted number", SBPROXY_BLOCK.replace("500", '"500"')],
     ["a Latin-1 comment", Buffer.from(`# café\n${SBPROXY_BLOCK}`, "latin1")],
   ])("%s changes nothing", async (_, bytes) => expect(load(await read(bytes))).toEqual(load(SBPROXY_BLOCK)));
 
@@ -218,6 +219,7 @@ describe("files as they are saved", () => {
     ["tabs", BASE.replace("  ai.local", "\tai.local"), "indent with spaces"],
     ["UTF-16", Buffer.from(`\uFEFF${BASE}`, "utf16le").swap16(), "save the file as UTF-8"],
     ["a Latin-1 value", Buffer.from(withWebhook("api_key: café"), "latin1"), "save the file as UTF-8"],
+    ["a no-break space", BASE.replace("type: ", "type:\u00A0"), "replace the file's no-break spaces with plain ones"],
     ["nothing", "", "start from `sluice init`"],
   ])("%s is named", async (_, bytes, remedy) => expect(problemsOf(await read(bytes))[0].remedy).toBe(remedy));
 });

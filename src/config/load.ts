@@ -108,12 +108,15 @@ function readDocument(document: Document, text: string, file: string, lines: Lin
     remedy,
   });
   if (text.includes("\0")) throw new ConfigError([problem(1, "is not UTF-8 text", "save the file as UTF-8")]);
+  const remedy = text.includes("\u00A0")
+    ? "replace the file's no-break spaces with plain ones"
+    : "check the indentation, and quote values that hold ${…}, a colon or a #";
   // The parser's own messages can quote the line, and so a secret.
   const errors = document.errors.map(({ code, pos }) =>
     problem(
       lines.linePos(pos[0]).line,
       `is not valid YAML (${code.toLowerCase().replaceAll("_", " ")})`,
-      SYNTAX_REMEDIES[code] ?? "check the indentation, and quote values that hold ${…}, a colon or a #",
+      SYNTAX_REMEDIES[code] ?? remedy,
     ),
   );
   const firstOfEachLine = errors.filter(({ line }, index) => line !== errors[index - 1]?.line);

@@ -54,7 +54,7 @@ export class References {
     if (value === undefined) return undefined;
     if (isTemplate) return text;
     if (schema["x-credential"]) return this.#credential(value, path);
-    return schema.type !== "string" && value !== text ? (parseOrUndefined(value) ?? value) : value;
+    return schema.type === "string" ? value : (parseOrUndefined(value) ?? value);
   }
 
   #substitute(text: string, path: ConfigPath, isTemplate: boolean): string | undefined {
