@@ -9,8 +9,6 @@ interface Call {
 
 type Server = Bun.Server<undefined>;
 
-const CONTEXT = /<CONTEXT>(.*?)<\/CONTEXT>/s;
-
 function serve(port: number, path: string, answer: (call: Call) => { response: Response; verdict?: string }): Server {
   async function POST(request: Request): Promise<Response> {
     const call = (await request.json()) as Call;
@@ -27,11 +25,13 @@ function serve(port: number, path: string, answer: (call: Call) => { response: R
   });
 }
 
-/** Quotes the retrieved passage, when the gateway sent one. */
+/** Quotes the retrieved passage: the gateway puts it before the question, with a blank line between. */
 function answerTo({ messages = [] }: Call): string {
-  const texts = messages.flatMap(({ content }) => (Array.isArray(content) ? content.map(({ text }) => text) : content));
-  const passage = CONTEXT.exec(texts.join("\n"))?.[1];
-  return passage ? `The handbook says: ${passage.replace(/\s+/g, " ").trim()}` : "fixture response";
+  const content = messages.at(-1)?.content ?? "";
+  const text = Array.isArray(content) ? content.map((part) => part.text).join("") : content;
+  const paragraphs = text.trim().split("\n\n").slice(0, -1);
+  const passage = paragraphs.filter((paragraph) => !paragraph.startsWith("#")).join(" ");
+  return passage ? `The handbook says: ${passage.replaceAll("\n", " ")}` : "fixture response";
 }
 
 export function startModel(port: number): Server {
