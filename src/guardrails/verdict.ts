@@ -1,4 +1,5 @@
 import type { Exchange } from "../core/exchange.ts";
+import { later } from "../telemetry/backlog.ts";
 import { type DecisionDetails, recordDecision } from "../telemetry/decisions.ts";
 import { counter } from "../telemetry/metrics.ts";
 
@@ -53,7 +54,7 @@ export function recordGuardDecision(
 /** Counts, logs and records an external verdict. One that is not `enforced` is a flag, whatever it says. */
 export function recordVerdict(exchange: Exchange, record: VerdictRecord, reason: string, enforced: boolean): void {
   const { guardrail, provider, phase, categories } = record;
-  verdicts.inc({ provider, phase, outcome: record.outcome });
+  later(() => verdicts.inc({ provider, phase, outcome: record.outcome }));
   logVerdict(exchange, record);
   const outcome = DECISIONS[record.outcome];
   if (!outcome) return;

@@ -1,3 +1,6 @@
+// Several times quicker than `toFixed`.
+const THOUSANDTHS = Array.from({ length: 1000 }, (_, value) => String(value).padStart(3, "0"));
+
 /** Time by phase, for `server-timing` and the added-latency metric. */
 export class Timing {
   header: string = "";
@@ -15,6 +18,7 @@ export class Timing {
     const elapsed = now - this.#mark;
     this.#mark = now;
     if (phase !== "provider") this.addedMs += elapsed;
-    this.header += `${this.header && ", "}${phase};dur=${elapsed.toFixed(3)}`;
+    const micros = Math.round(elapsed * 1000);
+    this.header += `${this.header && ", "}${phase};dur=${Math.trunc(micros / 1000)}.${THOUSANDTHS[micros % 1000]}`;
   }
 }

@@ -1,5 +1,6 @@
 import { Deployment } from "../pipeline/deployment.ts";
 import { serve } from "../pipeline/serve.ts";
+import { catchUp } from "../telemetry/backlog.ts";
 import { recentDecisions } from "../telemetry/decisions.ts";
 import { describeError, log, sendLogsTo } from "../telemetry/log.ts";
 import { metricsSnapshot } from "../telemetry/metrics.ts";
@@ -61,7 +62,10 @@ export function runRequestWorker(port: Worker): void {
       if (message.kind === "request") void handle(message);
       else if (message.kind === "credit") responders.get(message.id)?.credit(message.size);
       else if (message.kind === "cancel") responders.get(message.id)?.leave();
-      else void answerCall(api, message).then((result) => outbox.send(result));
+      else {
+        catchUp();
+        void answerCall(api, message).then((result) => outbox.send(result));
+      }
     }
   };
 }

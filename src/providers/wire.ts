@@ -42,9 +42,13 @@ export async function readReply(
   if (/^text\/event-stream/i.test(contentType))
     return { kind: "stream", events: relayEvents(response, call, credential) };
   if (!TEXTUAL.test(contentType)) return { kind: "binary", status, contentType, chunks: response.body ?? [] };
-  const bytes = await readBytes(response, call.maxAnswerBytes);
-  if (!isUtf8(bytes)) return { kind: "binary", status, contentType, chunks: [bytes] };
-  const body = decoder.decode(bytes);
+  let body: string;
+  if (call.request.files) {
+    // A transcript can come in any encoding; JSON to a JSON request is UTF-8 by definition.
+    const bytes = await readBytes(response, call.maxAnswerBytes);
+    if (!isUtf8(bytes)) return { kind: "binary", status, contentType, chunks: [bytes] };
+    body = decoder.decode(bytes);
+  } else body = await readText(response, call.maxAnswerBytes);
   throwIfError(body, call, credential);
   call.exchange.usage = usageIn(body);
   return { kind: "text", status, contentType, body };

@@ -1,5 +1,6 @@
 import type { Exchange } from "../core/exchange.ts";
 import type { Refusal } from "../core/refusal.ts";
+import { later } from "./backlog.ts";
 import { log } from "./log.ts";
 import { counter, secondsHistogram } from "./metrics.ts";
 import { recordTrace } from "./traces.ts";
@@ -21,55 +22,37 @@ export function toMicrosecond(milliseconds: number): number {
 
 /** The last step of every request, however it ended. `status` is what the client saw; a stream can fail after its 200. */
 export function recordRequest(exchange: Exchange, status: number, addedMs: number, refusal: Refusal | undefined): void {
-  const durationMs = toMicrosecond(performance.now() - exchange.startedAt);
   const caller = exchange.caller as Exchange["caller"] | undefined;
-  const origin = caller?.origin ?? "";
-  const { id, provider, usage } = exchange;
-  const endpoint = exchange.dialect.name;
-  const code = refusal?.code;
-
-  requests.inc({ origin, endpoint, status });
-  duration.observe({ origin }, durationMs / 1000);
-  added.observe({ origin }, addedMs / 1000);
-  if (usage && provider) {
-    tokens.inc({ origin, provider, kind: "input" }, usage.input);
-    tokens.inc({ origin, provider, kind: "output" }, usage.output);
-    if (refusal?.type === "guardrail_violation") {
-      wasted.inc({ origin, provider, kind: "validation_failed" }, usage.input + usage.output);
-    }
-  }
-  const project = caller?.project;
-  recordTrace({
+  const { id, provider, usage, upstreamModel, steps, logFields, background } = exchange;
+  const line = {
     request_id: id,
-    origin,
-    project,
-    endpoint,
+    origin: caller?.origin,
+    project: caller?.project,
+    key_name: caller?.keyName,
+    endpoint: exchange.dialect.name,
+    model: upstreamModel && MODEL_NAME.test(upstreamModel) ? upstreamModel : undefined,
+    provider,
+    stream: exchange.stream,
     status,
-    code,
-    duration_ms: durationMs,
-    steps: exchange.steps,
+    code: refusal?.code,
+    duration_ms: toMicrosecond(performance.now() - exchange.startedAt),
+    input_tokens: usage?.input,
+    output_tokens: usage?.output,
+  };
+  later(() => {
+    const { origin = "", project, endpoint, code, duration_ms } = line;
+    requests.inc({ origin, endpoint, status });
+    duration.observe({ origin }, duration_ms / 1000);
+    added.observe({ origin }, addedMs / 1000);
+    if (usage && provider) {
+      tokens.inc({ origin, provider, kind: "input" }, usage.input);
+      tokens.inc({ origin, provider, kind: "output" }, usage.output);
+      if (refusal?.type === "guardrail_violation") {
+        wasted.inc({ origin, provider, kind: "validation_failed" }, usage.input + usage.output);
+      }
+    }
+    recordTrace({ request_id: id, origin, project, endpoint, status, code, duration_ms, steps });
+    if (background) void Promise.all(background).then(() => log.info(Object.assign(line, logFields), "request"));
+    else log.info(Object.assign(line, logFields), "request");
   });
-
-  const writeLine = (): void =>
-    log.info(
-      {
-        request_id: id,
-        origin: caller?.origin,
-        project,
-        key_name: caller?.keyName,
-        endpoint,
-        model: exchange.upstreamModel && MODEL_NAME.test(exchange.upstreamModel) ? exchange.upstreamModel : undefined,
-        provider,
-        stream: exchange.stream,
-        status,
-        code,
-        duration_ms: durationMs,
-        input_tokens: usage?.input,
-        output_tokens: usage?.output,
-        ...exchange.logFields,
-      },
-      "request",
-    );
-  if (exchange.background) void Promise.all(exchange.background).then(writeLine);
-  else writeLine();
 }
