@@ -1,6 +1,7 @@
 /** The rules that span fields. Each runs on an entry that matched the schema, so that one file's errors come at once. */
 import type { ConfigPath } from "../core/deployment.ts";
 import { isObject } from "../core/json.ts";
+import { builtinOf } from "../guardrails/builtin/registry.ts";
 import { checkAdapter } from "../guardrails/external/config.ts";
 import { isLoopback } from "../outbound/addresses.ts";
 import { checkPrivateUrl } from "../outbound/check-url.ts";
@@ -62,6 +63,11 @@ function checkOrigin(origin: OriginConfig, path: ConfigPath, config: Config, pro
   requireUnique(adapters, "name", (entry) => entry.name);
   for (const [provider, at] of providers) checkProvider(provider, problems.at(...at));
   for (const [adapter, at] of adapters) checkAdapter(adapter, problems.at(...at));
+  for (const side of ["input", "output"] as const) {
+    for (const [check, at] of soundEntries(action?.guardrails?.[side], "action", "guardrails", side)) {
+      builtinOf(check).check?.(check, problems.at(...at));
+    }
+  }
   if (isActionSound) checkRouting(action, problems.at(...path, "action"));
   requireUnique(
     policies.filter(([policy]) => policy.name !== undefined),

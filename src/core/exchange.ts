@@ -1,6 +1,8 @@
 import type { Cancellation } from "./cancellation.ts";
 import type { Dialect } from "./dialect.ts";
 import type { JsonObject } from "./json.ts";
+import type { Placeholders } from "./placeholders.ts";
+import { Refusal } from "./refusal.ts";
 import type { TextReply, Usage } from "./reply.ts";
 import type { Segment, TextView } from "./text.ts";
 
@@ -39,6 +41,9 @@ export interface Step {
   steps?: Step[];
 }
 
+// A long stream is checked in many windows, and traces are kept in memory.
+const MAX_STEPS = 128;
+
 /** One request on its way through a worker. What it records holds no content. */
 export class Exchange {
   readonly startedAt: number = performance.now();
@@ -49,6 +54,9 @@ export class Exchange {
   readonly groundings: Grounding[] = [];
   /** `#{var.NAME}`. Read on use, so that a value reflects masks applied since it was set. */
   variables: Map<string, () => string> | undefined;
+  /** The operator's own words that templates put into the request. A value masked there is never restored. */
+  operatorText: Set<string> | undefined;
+  placeholders: Placeholders | undefined;
   /** Fields added to a JSON answer, or to a stream's first event, after it has been checked and kept. */
   answerExtras: (() => JsonObject) | undefined;
   /** Each gets the whole answer once it has passed every output check, with masks still in place. */
@@ -112,13 +120,18 @@ export class Exchange {
 
   beginStep(name: string, type: string, parent?: Step): Step {
     const step = { name, type, outcome: "cancelled", start_ms: performance.now() - this.startedAt, duration_ms: 0 };
-    (parent ? (parent.steps ??= []) : this.steps).push(step);
+    const steps = parent ? (parent.steps ??= []) : this.steps;
+    if (steps.length < MAX_STEPS) steps.push(step);
     return step;
   }
 
   endStep(step: Step, outcome: string): void {
     step.outcome = outcome;
     step.duration_ms = performance.now() - this.startedAt - step.start_ms;
+  }
+
+  failStep(step: Step, error: unknown): void {
+    this.endStep(step, error instanceof Refusal && error.status < 499 ? "block" : "error");
   }
 
   /** Runs once, however the request ends; for a stream, when the stream does. */

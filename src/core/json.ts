@@ -8,9 +8,9 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 /** The parser's own message quotes its input, so it must never travel further. */
-export function parseOrUndefined(text: string): Json {
+export function parseOrUndefined(text: string, reviver?: (key: string, value: Json) => Json): Json {
   try {
-    return JSON.parse(text) as Json;
+    return JSON.parse(text, reviver) as Json;
   } catch {
     return undefined;
   }

@@ -16,6 +16,8 @@ export interface PolicyContext extends BuildContext {
   readonly routeDigest: string;
   /** Clears and masks text with the route's enforcing input guardrails before it goes to a third party. */
   screen(view: TextView, exchange: Exchange): Promise<void>;
+  /** Makes a built-in guardrail one of the route's, and returns its input side to run as a policy. */
+  enlistGuardrail(config: { type: string }): Promise<PolicyRun>;
 }
 
 export interface PolicyDefinition<Schema extends TObject = TObject> {

@@ -63,6 +63,7 @@ export function renderTemplate(
 ): string {
   let text = "";
   for (const part of parts) {
+    if (typeof part === "string") (exchange.operatorText ??= new Set()).add(part);
     text += typeof part === "string" ? part : typeof part === "function" ? part(exchange) : fillSlot(part.slot);
   }
   return text;

@@ -24,8 +24,20 @@ export interface TextView {
   readonly segments: Segment[];
   /** There is content that carries text and cannot be read: an uploaded file, token ids, binary output. */
   readonly unreadable: boolean;
+  /** In an answer, the segments of each choice. Absent when the whole answer is one. */
+  readonly payloads?: Segment[][] | undefined;
   /** A segment was written to. */
   readonly changed: boolean;
+}
+
+/** Changes or holds back a text that arrives in pieces. Each call returns what may now go on. */
+export interface TextFilter {
+  push(text: string): string;
+  flush(): string;
+}
+
+export function viewOf(segments: Segment[]): TextView {
+  return { segments, unreadable: false, changed: false };
 }
 
 export const UNREADABLE: TextView = { segments: [], unreadable: true, changed: false };

@@ -72,9 +72,11 @@ export function choicesView(
   const view = new ViewBuilder("answer");
   const choices = Array.isArray(answer.choices) && answer.choices.every(isObject) ? answer.choices : undefined;
   for (const choice of choices ?? []) {
+    const start = view.segments.length;
     view.begin("assistant", () => forgetCopiesOfText(choice));
     readChoice(view, choice);
     view.otherFields(choice, choiceFields);
+    (view.payloads ??= []).push(view.segments.slice(start));
   }
   view.begin("assistant");
   if (!choices) view.everything(answer, "choices", "field");

@@ -103,6 +103,7 @@ export class ViewBuilder implements TextView {
   readonly segments: Segment[] = [];
   unreadable: boolean = false;
   changed: boolean = false;
+  payloads: Segment[][] | undefined;
   role: Role = "user";
   group: number = -1;
   onWrite: (() => void) | undefined;

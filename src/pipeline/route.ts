@@ -1,6 +1,7 @@
 import type { OriginConfig } from "../config/schema.ts";
 import type { BuildContext } from "../core/deployment.ts";
 import type { Phase, PolicyContext, PolicyRun } from "../core/policy.ts";
+import type { BuiltinConfig } from "../guardrails/builtin/definition.ts";
 import { Guardrails } from "../guardrails/guardrails.ts";
 import { definitionOf, nameOf } from "../policies/config.ts";
 import { Models } from "../providers/models.ts";
@@ -29,7 +30,8 @@ export async function compileRoute(origin: OriginConfig, context: BuildContext):
   const policyContext: PolicyContext = {
     ...context,
     routeDigest: Bun.SHA256.hash(JSON.stringify([action, context.settings.environment]), "base64url"),
-    screen: (view, exchange) => guardrails.inspect(view, "query", exchange),
+    screen: (view, exchange) => guardrails.screen(view, exchange),
+    enlistGuardrail: (config) => guardrails.enlistPolicy(config as BuiltinConfig),
   };
   const stages: Route["stages"] = { template: [], decorate: [], retrieve: [], inspect: [], cache: [] };
   for (const policy of action.policies) {
@@ -37,6 +39,7 @@ export async function compileRoute(origin: OriginConfig, context: BuildContext):
     const run = await definition.create(policy, policyContext);
     stages[definition.phase].push({ name: nameOf(policy), type: policy.type, run });
   }
+  await guardrails.enlistLists();
   return {
     callers: new Callers(context.origin, origin),
     models: new Models(action),

@@ -1,8 +1,7 @@
 import type { Exchange } from "../core/exchange.ts";
 import type { Phase } from "../core/policy.ts";
-import { Refusal } from "../core/refusal.ts";
 import type { Reply } from "../core/reply.ts";
-import { clearAnswer } from "./answer.ts";
+import { clearAnswer, needsClearing } from "./answer.ts";
 import type { Route } from "./route.ts";
 import type { Timing } from "./timing.ts";
 
@@ -15,7 +14,7 @@ async function runStages(phase: Phase, route: Route, exchange: Exchange, timing:
         exchange.endStep(step, typeof result === "string" ? result : result.outcome);
         if (typeof result !== "string") return result.reply;
       } catch (error) {
-        exchange.endStep(step, error instanceof Refusal && error.status < 499 ? "block" : "error");
+        exchange.failStep(step, error);
         throw error;
       }
     }
@@ -35,16 +34,25 @@ export async function run(exchange: Exchange, route: Route, timing: Timing): Pro
   if (stages.retrieve.length > 0) await runStages("retrieve", route, exchange, timing);
   if (stages.inspect.length > 0) await runStages("inspect", route, exchange, timing);
   if (guardrails.inspects("input", exchange)) {
-    await guardrails.inspect(exchange.view(), "input", exchange);
+    await guardrails.inspect(() => exchange.view(), "input", exchange);
     timing.lap("guardrails");
   }
-  let reply = stages.cache.length > 0 ? await runStages("cache", route, exchange, timing) : undefined;
-  if (!reply) {
-    try {
-      reply = await route.router.call(exchange);
-    } finally {
-      timing.lap("provider");
-    }
+  const answer = obtainAnswer(exchange, route, timing);
+  if (exchange.clearance) {
+    // A block outranks whatever the provider says meanwhile.
+    answer.catch(() => {});
+    await exchange.clearance;
   }
-  return clearAnswer(reply, exchange, guardrails);
+  const reply = await answer;
+  return needsClearing(reply, exchange, route) ? clearAnswer(reply, exchange, route) : reply;
+}
+
+async function obtainAnswer(exchange: Exchange, route: Route, timing: Timing): Promise<Reply> {
+  const stored = route.stages.cache.length > 0 ? await runStages("cache", route, exchange, timing) : undefined;
+  if (stored) return stored;
+  try {
+    return await route.router.call(exchange);
+  } finally {
+    timing.lap("provider");
+  }
 }

@@ -12,7 +12,7 @@ export interface PolicyConfig {
 export const PolicySchema = Type.Unsafe<PolicyConfig>(
   Tagged(
     "type",
-    Object.values(policyTypes).map((definition) => definition.schema),
+    [...new Set(Object.values(policyTypes))].map((definition) => definition.schema),
   ),
 );
 

@@ -34,6 +34,8 @@ export class Adapter {
   readonly enforcing: boolean;
   /** `logging_only` never blocks, so it is never closed. */
   readonly posture: Posture;
+  /** Set to mask: it runs before the others, and holds a stream. */
+  readonly masks: boolean = false;
   readonly #vendor: Vendor;
 
   constructor(

@@ -1,0 +1,66 @@
+import type { Segment, TextFilter } from "./text.ts";
+
+const PLACEHOLDER = /<[A-Z][A-Z\d_]{0,63}_\d{1,9}>/g;
+const UNFINISHED_PLACEHOLDER = /^<[A-Z\d_]{0,74}$/;
+
+/** One request's masked values. A value keeps one placeholder throughout, numbered in order of appearance. */
+export class Placeholders {
+  readonly #byValue = new Map<string, string>();
+  readonly #restorable = new Map<string, string>();
+  readonly #counts = new Map<string, number>();
+  readonly #taken: Set<string>;
+
+  /** A placeholder that `request` already spells is never handed out. */
+  constructor(request: readonly Segment[]) {
+    this.#taken = new Set(request.flatMap((segment) => segment.text.match(PLACEHOLDER) ?? []));
+  }
+
+  get canRestore(): boolean {
+    return this.#restorable.size > 0;
+  }
+
+  /** `restorable` only for a value that the caller sent. */
+  mask(type: string, value: string, restorable: boolean): string {
+    let placeholder = this.#byValue.get(value);
+    if (!placeholder) {
+      const label = type.toUpperCase().replace(/[^A-Z\d]+/g, "_");
+      let count = this.#counts.get(label) ?? 0;
+      do placeholder = `<${label}_${++count}>`;
+      while (this.#taken.has(placeholder));
+      this.#counts.set(label, count);
+      this.#byValue.set(value, placeholder);
+    }
+    if (restorable) this.#restorable.set(placeholder, value);
+    return placeholder;
+  }
+
+  /** `json` is the flag of the segment that the text is from. */
+  restore(text: string, json: boolean = false): string {
+    return text.replace(PLACEHOLDER, (placeholder) => {
+      const value = this.#restorable.get(placeholder) ?? placeholder;
+      return json ? value.replace(/["\\]/g, "\\$&") : value;
+    });
+  }
+
+  restoreSegments(segments: readonly Segment[]): void {
+    for (const segment of segments) segment.write(this.restore(segment.text, segment.json));
+  }
+
+  /** Holds back only what could be the start of a placeholder. */
+  restoreFilter(): TextFilter {
+    let held = "";
+    return {
+      push: (piece) => {
+        const text = held + piece;
+        const opening = text.lastIndexOf("<");
+        held = opening >= 0 && UNFINISHED_PLACEHOLDER.test(text.slice(opening)) ? text.slice(opening) : "";
+        return this.restore(text.slice(0, text.length - held.length));
+      },
+      flush: () => {
+        const rest = held;
+        held = "";
+        return rest;
+      },
+    };
+  }
+}

@@ -1,0 +1,3 @@
+import type { BuiltinDefinition } from "../definition.ts";
+
+export const contentChecks: BuiltinDefinition[] = [];

@@ -1,0 +1,21 @@
+import type { Exchange } from "../core/exchange.ts";
+import { Placeholders } from "../core/placeholders.ts";
+import type { Segment } from "../core/text.ts";
+import type { GuardPhase } from "./verdict.ts";
+
+export interface Masked {
+  type: string;
+  /** As it stands in the segment's text. */
+  value: string;
+  segment: Pick<Segment, "role" | "json">;
+  phase: GuardPhase;
+  restore: boolean;
+}
+
+/** The text that stands in for a masked value, whichever guardrail found it. */
+export function placeholderFor({ type, value: found, segment, phase, restore }: Masked, exchange: Exchange): string {
+  const value = segment.json ? found.replace(/\\(["\\])/g, "$1") : found;
+  const isOperators = (): boolean => exchange.operatorText?.values().some((text) => text.includes(value)) ?? false;
+  const isCallers = restore && phase !== "output" && segment.role !== "retrieved" && !isOperators();
+  return (exchange.placeholders ??= new Placeholders(exchange.view().segments)).mask(type, value, isCallers);
+}
