@@ -8,6 +8,10 @@ export interface Dialect {
   readonly name: string;
   /** Below `/v1`, at the gateway and at the provider. */
   readonly path: string;
+  /** Default: JSON only. */
+  readonly takes?: ("json" | "multipart")[] | undefined;
+  /** `defaulted`: required, unless the route has a `default_model`. */
+  readonly model: "required" | "defaulted" | "optional";
   /** Throws a 400 that names what is wrong. */
   validate(body: JsonObject): void;
   /** May assume a validated body. */
@@ -18,6 +22,8 @@ export interface Dialect {
   usesStoredHistory?(body: JsonObject): boolean;
   readonly conversation?: Conversation;
   readonly stream?: StreamDialect;
+  /** For a stream of sound or pictures, which is relayed but cannot be read: whether an event's data is its last. */
+  endsStream?(data: string): boolean;
 }
 
 /** An endpoint that takes a list of `{role, content}` turns. */

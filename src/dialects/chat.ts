@@ -46,7 +46,12 @@ export function readToolDefinitions(view: ViewBuilder, tools: Json): void {
   if (!Array.isArray(tools)) return;
   for (let index = 0; index < tools.length; index++) {
     view.begin("system");
-    view.everything(tools, index, "tool_definition");
+    const tool = tools[index];
+    if (!isObject(tool) || tool.type !== "mcp") view.everything(tools, index, "tool_definition");
+    // The provider uses a remote server's credentials and shows them to no model, so no vendor may see them.
+    else
+      for (const key in tool)
+        if (key !== "authorization" && key !== "headers") view.everything(tool, key, "tool_definition");
   }
 }
 
@@ -119,6 +124,7 @@ function validate(body: JsonObject): void {
 export const chat: Dialect = {
   name: "chat",
   path: "/chat/completions",
+  model: "defaulted",
   validate,
   requestView,
   answerView,

@@ -1,18 +1,39 @@
-import type { Exchange } from "../core/exchange.ts";
+import type { Awaitable } from "../core/deployment.ts";
+import type { Exchange, ModelRequest } from "../core/exchange.ts";
 import { bodyTooLarge, invalidRequest } from "../core/refusal.ts";
-import { readJsonRequest } from "../dialects/read-request.ts";
+import { readJsonRequest, readMultipartRequest } from "../dialects/read-request.ts";
 import type { Route } from "./route.ts";
 
-/** Settles who is calling, what they ask for, and whether they may. */
-export function admit(exchange: Exchange, route: Route, body: string | Uint8Array, size: number): void {
+const JSON_ONLY = ["json"];
+
+/** Settles who is calling, and only then spends work on their body. */
+export function receive(
+  exchange: Exchange,
+  route: Route,
+  body: string | Uint8Array,
+  size: number,
+): Awaitable<ModelRequest> {
   exchange.caller = route.callers.identify(exchange.headers);
   if (size > route.maxBodySize) throw bodyTooLarge(route.maxBodySize);
-  if (typeof body !== "string") throw invalidRequest("unsupported_media_type", "this endpoint takes JSON", 415);
-  exchange.request = readJsonRequest(body);
-  const { model, stream } = exchange.request.body;
+  const isJson = typeof body === "string";
+  if (!(exchange.dialect.takes ?? JSON_ONLY).includes(isJson ? "json" : "multipart")) {
+    throw invalidRequest(
+      "unsupported_media_type",
+      `this endpoint takes ${isJson ? "multipart/form-data" : "JSON"}`,
+      415,
+    );
+  }
+  return isJson ? readJsonRequest(body) : readMultipartRequest(body, exchange.headers["content-type"] ?? "");
+}
+
+/** Settles what the caller asks for, and whether they may. */
+export function admit(exchange: Exchange, route: Route, request: ModelRequest): void {
+  const { model, stream } = request.body;
+  const need = exchange.dialect.model;
+  exchange.request = request;
   exchange.stream = stream === true;
-  exchange.model = (model as string | null | undefined) || route.models.defaultModel || "";
-  if (exchange.model === "") throw invalidRequest("invalid_body", "`model` is required");
+  exchange.model = (model as string | null | undefined) || (need === "defaulted" && route.models.defaultModel) || "";
+  if (exchange.model === "" && need !== "optional") throw invalidRequest("invalid_body", "`model` is required");
   route.models.admit(exchange.model, exchange.caller);
   route.guardrails.admit(exchange);
 }

@@ -9,6 +9,7 @@ import type { Route } from "./route.ts";
 export const modelList: Dialect = {
   name: "models",
   path: "/models",
+  model: "optional",
   validate: () => {},
   requestView: () => UNREADABLE,
   answerView: () => UNREADABLE,

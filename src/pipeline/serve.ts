@@ -7,7 +7,7 @@ import { dialects } from "../dialects/registry.ts";
 import { formatEvents } from "../dialects/sse.ts";
 import { describeError, log } from "../telemetry/log.ts";
 import { recordRequest } from "../telemetry/request-record.ts";
-import { admit } from "./admit.ts";
+import { admit, receive } from "./admit.ts";
 import type { Deployment } from "./deployment.ts";
 import { listModels, modelList } from "./model-list.ts";
 import { run } from "./run.ts";
@@ -64,7 +64,8 @@ export async function serve(
     const route = deployment.routeFor(incoming.headers.host);
     if (dialect === modelList) reply = listModels(exchange, route, incoming.path);
     else {
-      admit(exchange, route, incoming.body, incoming.size);
+      const request = receive(exchange, route, incoming.body, incoming.size);
+      admit(exchange, route, request instanceof Promise ? await request : request);
       timing.lap("admit");
       reply = await run(exchange, route, timing);
     }
