@@ -1,3 +1,4 @@
 import type { BuiltinDefinition } from "../definition.ts";
+import { dataLossProtection } from "./data-loss.ts";
 
-export const contentChecks: BuiltinDefinition[] = [];
+export const contentChecks: BuiltinDefinition[] = [dataLossProtection];
