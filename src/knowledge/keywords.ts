@@ -1,9 +1,14 @@
 /** What every store's keyword search shares, so that a score and a threshold mean the same on each. */
+import { stem } from "porter2";
 
 /** Reached by a passage that holds about a fifth of the question's words, weighted by rarity. */
 export const DEFAULT_KEYWORD_THRESHOLD = 0.2;
 const MAX_QUERY_TERMS = 64;
 const MAX_QUERY_CHARS = 16_384;
+
+// BM25's k1 and b.
+const SATURATION = 1.2;
+const LENGTH_EFFECT = 0.75;
 
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
@@ -24,11 +29,26 @@ export function wordsOf(text: string): string[] {
   return words.flatMap((word) => Array.from(splitter.segment(word), ({ segment }) => segment));
 }
 
-/** The distinct words to search for. Of a long message, those at both ends, since a question stands at one of them. */
+const ACCENTS = /(?<=[a-z])\p{M}+/gu;
+const NOT_ASCII = /[^ -~]/;
+
+/** The form that a word shares with its inflections: Latin letters without accents, English endings removed. */
+export function stemOf(word: string): string {
+  return stem(NOT_ASCII.test(word) ? word.normalize("NFD").replace(ACCENTS, "").replaceAll("ß", "ss") : word);
+}
+
+/** The stems that a text is found by, repeats included. */
+export function indexTerms(text: string): string[] {
+  return wordsOf(text)
+    .filter((word) => !FUNCTION_WORDS.has(word))
+    .map(stemOf);
+}
+
+/** The distinct stems to search for. Of a long message, those at both ends, since a question stands at one of them. */
 export function queryTerms(query: string): string[] {
   const half = MAX_QUERY_CHARS / 2;
   const ends = query.length > MAX_QUERY_CHARS ? `${query.slice(0, half)} ${query.slice(-half)}` : query;
-  const terms = [...new Set(wordsOf(ends))].filter((word) => !FUNCTION_WORDS.has(word));
+  const terms = [...new Set(indexTerms(ends))];
   return terms.toSpliced(MAX_QUERY_TERMS / 2, Math.max(0, terms.length - MAX_QUERY_TERMS));
 }
 
@@ -38,7 +58,17 @@ export function termWeight(matches: number, passages: number): number {
   return Math.log(1 + (Math.max(passages, count) - count + 0.5) / (count + 0.5));
 }
 
-/** From 0 to 1, in BM25's order. `queryWeight` sums `termWeight` over all of the query's terms, matched or not. */
+/** BM25 is the sum, over the query's terms, of `termWeight` times this. A length is the count of `indexTerms` plus one. */
+export function termPresence(count: number, relativeLength: number): number {
+  return (count * (SATURATION + 1)) / (count + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relativeLength));
+}
+
+/** What a passage's BM25 is measured against. `matches` has, for each of the query's terms, the passages that hold it. */
+export function weighQuery(matches: readonly number[], passages: number): number {
+  return matches.reduce((sum, count) => sum + termWeight(count, passages), 0);
+}
+
+/** From 0 to 1, in BM25's order. `queryWeight` is from `weighQuery`. */
 export function keywordScore(bm25: number, queryWeight: number): number {
   return Math.tanh(bm25 / queryWeight);
 }

@@ -26,20 +26,28 @@ const FORMAT: Format = {
     ) STRICT`,
 };
 
+const MAX_REMEMBERED_SCOPES = 10_000;
+
 export class SqliteCatalogue implements Catalogue {
   readonly #file: SqliteFile;
+  /** Only for readers, who never change a record that they are given. */
+  readonly #byScope: Map<string, KnowledgeBase[]> | undefined;
+  #generation = 0;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(dataDir: string, access: Access) {
     this.#file = new SqliteFile(join(dataDir, "catalogue.sqlite"), access, FORMAT);
+    this.#byScope = access === "read" ? new Map() : undefined;
   }
 
   async knowledgeBases(scope: Scope): Promise<KnowledgeBase[]> {
-    const name = scope.knowledgeBase;
-    if (scope.kind === "unscoped") return this.#records("bases WHERE ?1 IS NULL OR name = ?1", name ?? null);
-    return name === undefined
-      ? this.#records("bases WHERE project = ?", scope.project)
-      : this.#records("bases WHERE project = ? AND name = ?", scope.project, name);
+    const byScope = this.#byScope;
+    if (!byScope) return this.#basesIn(scope);
+    const generation = this.#file.generation();
+    if (generation !== this.#generation || byScope.size > MAX_REMEMBERED_SCOPES) byScope.clear();
+    this.#generation = generation;
+    const key = JSON.stringify([scope.kind === "unscoped" ? null : scope.project, scope.knowledgeBase]);
+    return byScope.getOrInsertComputed(key, () => this.#basesIn(scope)).slice();
   }
 
   async collection(vectorDb: string, name: string): Promise<Collection | undefined> {
@@ -110,6 +118,14 @@ export class SqliteCatalogue implements Catalogue {
 
   close(): void {
     this.#file.close();
+  }
+
+  #basesIn(scope: Scope): KnowledgeBase[] {
+    const name = scope.knowledgeBase;
+    if (scope.kind === "unscoped") return this.#records("bases WHERE ?1 IS NULL OR name = ?1", name ?? null);
+    return name === undefined
+      ? this.#records("bases WHERE project = ?", scope.project)
+      : this.#records("bases WHERE project = ? AND name = ?", scope.project, name);
   }
 
   #records<Entry>(from: string, ...values: (string | null)[]): Entry[] {

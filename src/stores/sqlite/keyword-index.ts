@@ -1,54 +1,60 @@
-/** Each index has an FTS5 table of its own, so that one tenant's words never weigh on another's scores. */
-import type { Database } from "bun:sqlite";
-import { keywordScore, termWeight, wordsOf } from "../../knowledge/keywords.ts";
+import { keywordScore, queryTerms, termPresence, termWeight, weighQuery } from "../../knowledge/keywords.ts";
+import type { Hit, SearchOptions } from "../../knowledge/passage-store.ts";
+import { Best } from "../../vectors/best.ts";
+import type { IndexView } from "./index-view.ts";
+import { BLOCK_SLOTS, COUNT_BITS, MAX_COUNT } from "./passage-format.ts";
 
-/** By the passage's row id. */
-export type Scores = [id: number, score: number][];
+const sums = new Float64Array(BLOCK_SLOTS);
 
-export function createKeywordIndex(database: Database, index: string): void {
-  const tokenizer = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'";
-  database.run(`CREATE VIRTUAL TABLE IF NOT EXISTS words_${index} USING fts5(words, tokenize = "${tokenizer}")`);
+function accumulate(postings: Uint16Array, weight: number, lengths: Uint16Array, meanLength: number): void {
+  const perTerm = 1 / meanLength;
+  for (let at = 0; at < postings.length; at++) {
+    const posting = postings[at] as number;
+    const place = posting >> COUNT_BITS;
+    const presence = termPresence(posting & MAX_COUNT, (lengths[place] as number) * perTerm);
+    sums[place] = (sums[place] as number) + weight * presence;
+  }
 }
 
-export function dropKeywordIndex(database: Database, index: string): void {
-  database.run(`DROP TABLE IF EXISTS words_${index}`);
+/** Offers the block's sums under the numbers from `first`, and clears them. */
+function collect(best: Best<number>, first: number, places: number): void {
+  for (let place = 0; place < places; place++) {
+    const sum = sums[place] as number;
+    if (sum > best.floor) best.offer(first + place, sum);
+  }
+  sums.fill(0, 0, places);
 }
 
-export function addWords(database: Database, index: string, id: number, text: string): void {
-  database.query(`INSERT INTO words_${index} (rowid, words) VALUES (?, ?)`).run(id, wordsOf(text).join(" "));
-}
-
-export function removeWords(database: Database, index: string, id: number): void {
-  database.query(`DELETE FROM words_${index} WHERE rowid = ?`).run(id);
-}
-
-/** FTS5's own weight, next to nothing for a term in half the rows: in a small knowledge base, for most terms. */
-function builtInWeight(matches: number, passages: number): number {
-  const weight = Math.log((passages - matches + 0.5) / (matches + 0.5));
-  return weight > 0 ? weight : 1e-6;
-}
-
-/** Scores term by term, to weigh each over all of the `indexes` together. */
-export function scoreKeywords(
-  database: Database,
-  indexes: { id: string; passages: number }[],
-  terms: string[],
-): Scores {
-  const total = indexes.reduce((sum, { passages }) => sum + passages, 0);
-  const sums = new Map<number, number>();
-  let queryWeight = 0;
-  for (const term of terms) {
-    const found = indexes.map(({ id, passages }) => {
-      const query = database.query(`SELECT rowid, -bm25(words_${id}) FROM words_${id} WHERE words MATCH ?`);
-      return { passages, rows: query.values(`"${term}"`) as Scores };
-    });
-    const matches = found.reduce((sum, { rows }) => sum + rows.length, 0);
-    const weight = termWeight(matches, total);
-    queryWeight += weight;
-    for (const { passages, rows } of found) {
-      const scale = weight / builtInWeight(rows.length, passages);
-      for (const [id, score] of rows) sums.set(id, (sums.get(id) ?? 0) + score * scale);
+/** BM25, with the statistics of `views` together and of no other index. */
+export function searchByKeyword(views: IndexView[], query: string, { limit, minScore }: SearchOptions): Hit[] {
+  const terms = queryTerms(query);
+  const matches = terms.map(() => 0);
+  const parts: { view: IndexView; firstSlot: number; lengths: Uint16Array; lists: Uint16Array[] }[] = [];
+  let passages = 0;
+  let totalLength = 0;
+  for (const view of views) {
+    passages += view.passages;
+    totalLength += view.totalLength;
+    for (const block of view.blocks) {
+      const lists = terms.map((term) => view.postings(block, term));
+      lists.forEach((list, at) => (matches[at] = (matches[at] as number) + list.length));
+      parts.push({ view, firstSlot: block.number * BLOCK_SLOTS, lengths: block.lengths, lists });
     }
   }
-  return Array.from(sums, ([id, sum]) => [id, keywordScore(sum, queryWeight)]);
+  const weights = matches.map((count) => termWeight(count, passages));
+  const best = new Best<number>(limit, 0);
+  parts.forEach(({ lengths, lists }, part) => {
+    lists.forEach((list, at) => accumulate(list, weights[at] as number, lengths, totalLength / passages));
+    collect(best, part * BLOCK_SLOTS, lengths.length);
+  });
+
+  const queryWeight = weighQuery(matches, passages);
+  const hits: Hit[] = [];
+  for (const { item, score: bm25 } of best.entries) {
+    const score = keywordScore(bm25, queryWeight);
+    if (score < minScore) break;
+    const { view, firstSlot } = parts[Math.floor(item / BLOCK_SLOTS)] as (typeof parts)[number];
+    hits.push(view.hitInSlot(firstSlot + (item % BLOCK_SLOTS), score));
+  }
+  return hits;
 }

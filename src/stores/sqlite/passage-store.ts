@@ -1,39 +1,26 @@
 import type { Database } from "bun:sqlite";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { MissingIndex, retrievalUnavailable } from "../../knowledge/errors.ts";
-import { queryTerms } from "../../knowledge/keywords.ts";
+import { indexTerms } from "../../knowledge/keywords.ts";
 import type { Access } from "../../knowledge/knowledge.ts";
 import type { Hit, IndexedDocument, PassageStore, SearchOptions, StoredIndex } from "../../knowledge/passage-store.ts";
 import { searchableText } from "../../knowledge/passage-store.ts";
-import { type Format, SqliteFile } from "./file.ts";
-import { addWords, createKeywordIndex, dropKeywordIndex, removeWords } from "./keyword-index.ts";
-import { scoreKeywords, type Scores } from "./keyword-index.ts";
-import { scoreVectors } from "./vector-index.ts";
+import { SqliteFile } from "./file.ts";
+import { GraphBuilder } from "./graph-builder.ts";
+import { graphFolder, MIN_GRAPH_GROWTH } from "./graph-files.ts";
+import { IndexView, type Usage } from "./index-view.ts";
+import { searchByKeyword } from "./keyword-index.ts";
+import { KeywordWriter } from "./keyword-writer.ts";
+import { INDEX_BY_ID, type IndexRow, PASSAGE_FORMAT } from "./passage-format.ts";
+import { VectorSearch } from "./vector-index.ts";
 
-const FORMAT: Format = {
-  version: 1,
-  schema: `
-    CREATE TABLE indexes (
-      id TEXT PRIMARY KEY, collection TEXT NOT NULL, dimension INTEGER, passages INTEGER NOT NULL DEFAULT 0
-    ) STRICT;
-    CREATE TABLE passages (
-      id INTEGER PRIMARY KEY, index_id TEXT NOT NULL REFERENCES indexes ON DELETE CASCADE, document TEXT NOT NULL,
-      position INTEGER NOT NULL, text TEXT NOT NULL, heading TEXT, page INTEGER, vector BLOB
-    ) STRICT;
-    CREATE INDEX passages_by_document ON passages (index_id, document)`,
-};
-
-interface IndexRow {
-  id: string;
-  dimension: number | null;
-  passages: number;
-}
+/** Having read this much into memory, a connection forgets it all and starts again. */
+const MAX_REMEMBERED_BYTES = 48 * 2 ** 20;
 
 function indexRow(database: Database, { id, collection }: StoredIndex): IndexRow {
-  const row = database
-    .query<IndexRow, string[]>("SELECT id, dimension, passages FROM indexes WHERE id = ? AND collection = ?")
-    .get(id, collection);
-  if (!row) throw new MissingIndex();
+  const row = database.query<IndexRow, [string]>(INDEX_BY_ID).get(id);
+  if (row?.collection !== collection) throw new MissingIndex();
   return row;
 }
 
@@ -41,38 +28,57 @@ function requireDimension(actual: number | null, given: number | undefined): voi
   if (actual !== (given ?? null)) throw retrievalUnavailable("the collection holds vectors of another dimension");
 }
 
-function hitAt(database: Database, [id, score]: Scores[number]): Hit {
-  const row = database
-    .query(`SELECT index_id AS "index", document, position, text, heading, page FROM passages WHERE id = ?`)
-    .get(id) as Hit;
-  return { ...row, heading: row.heading ?? undefined, page: row.page ?? undefined, score };
-}
-
-function drop(database: Database, id: string): void {
-  dropKeywordIndex(database, id);
-  database.query("DELETE FROM indexes WHERE id = ?").run(id);
+/** Returns how many passages came or went. */
+function replace(database: Database, index: IndexRow, documents: readonly IndexedDocument[]): number {
+  const remove = database.query("DELETE FROM passages WHERE owner = ? AND document = ? RETURNING slot, terms");
+  const insert = database.query("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  const keywords = new KeywordWriter(database, index);
+  const latest = new Map(documents.map(({ name, passages }) => [name, passages]));
+  const removed = [...latest.keys()].flatMap((name) => remove.values(index.key, name) as [number, string][]);
+  for (const [slot, terms] of removed) keywords.remove(slot, terms);
+  // Ids follow the clock, so that graphs made after a backup do not claim what is written once it is restored.
+  const before = Math.max(index.last_id, Date.now() * 1000);
+  let id = before;
+  for (const [name, passages] of latest) {
+    for (const [position, passage] of passages.entries()) {
+      const { text, heading = null, page = null, vector } = passage;
+      requireDimension(index.dimension, vector?.length);
+      const { slot, terms } = keywords.add(indexTerms(searchableText(passage)));
+      insert.run(index.key, ++id, slot, name, position, heading, page, vector ?? null, text, terms);
+    }
+  }
+  keywords.save(index.version + 1);
+  database.query("UPDATE indexes SET version = version + 1, last_id = ? WHERE key = ?").run(id, index.key);
+  return removed.length + (id - before);
 }
 
 export class SqlitePassageStore implements PassageStore {
   readonly #file: SqliteFile;
+  readonly #builder: GraphBuilder;
+  readonly #vectors: VectorSearch;
+  readonly #views = new Map<string, IndexView>();
+  readonly #usage: Usage = { bytes: 0 };
+  /** By index: the vectors that came or went since its graphs were last asked for. */
+  readonly #churn = new Map<string, number>();
 
   /** `name` is the key in `vector_dbs`. */
   constructor(dataDir: string, name: string, access: Access) {
-    const file = `passages-${Bun.SHA256.hash(name, "hex").slice(0, 16)}.sqlite`;
-    this.#file = new SqliteFile(join(dataDir, file), access, FORMAT);
+    const path = join(dataDir, `passages-${Bun.SHA256.hash(name, "hex").slice(0, 16)}.sqlite`);
+    this.#file = new SqliteFile(path, access, PASSAGE_FORMAT);
+    this.#builder = new GraphBuilder(path);
+    this.#vectors = new VectorSearch(path, this.#builder);
   }
 
   async searchKeywords(query: string, options: SearchOptions): Promise<Hit[]> {
-    return this.#search(options, (database, indexes) => scoreKeywords(database, indexes, queryTerms(query)));
+    return this.#search(options, (views) => searchByKeyword(views, query, options));
   }
 
   async searchVectors(vector: Float32Array, options: SearchOptions): Promise<Hit[]> {
-    return this.#search(options, (database, indexes) =>
-      indexes.flatMap(({ id, dimension }) => {
-        requireDimension(dimension, vector.length);
-        return scoreVectors(database, id, vector);
-      }),
-    );
+    for (const { id, embedding } of options.indexes) if (embedding) this.#vectors.findGraphs(id, embedding.dimension);
+    return this.#search(options, (views) => {
+      for (const { row } of views) requireDimension(row.dimension, vector.length);
+      return this.#vectors.search(views, vector, options);
+    });
   }
 
   async createIndex(index: StoredIndex): Promise<void> {
@@ -86,57 +92,69 @@ export class SqlitePassageStore implements PassageStore {
         .query("INSERT OR IGNORE INTO indexes (id, collection, dimension) VALUES (?, ?, ?)")
         .run(id, collection, embedding?.dimension ?? null);
       requireDimension(indexRow(database, index).dimension, embedding?.dimension);
-      createKeywordIndex(database, id);
     });
   }
 
   async replaceDocuments(index: StoredIndex, documents: readonly IndexedDocument[]): Promise<void> {
-    this.#file.write((database) => {
-      const { dimension } = indexRow(database, index);
-      const remove = database.query("DELETE FROM passages WHERE index_id = ? AND document = ? RETURNING id");
-      const insert = database.query("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)");
-      let growth = 0;
-      for (const { name, passages } of documents) {
-        const removed = remove.values(index.id, name);
-        for (const [id] of removed) removeWords(database, index.id, id as number);
-        for (const [position, passage] of passages.entries()) {
-          const { text, heading = null, page = null, vector } = passage;
-          requireDimension(dimension, vector?.length);
-          const { lastInsertRowid } = insert.run(index.id, name, position, text, heading, page, vector ?? null);
-          addWords(database, index.id, Number(lastInsertRowid), searchableText(passage));
-        }
-        growth += passages.length - removed.length;
-      }
-      database.query("UPDATE indexes SET passages = passages + ? WHERE id = ?").run(growth, index.id);
-    });
+    const changes = this.#file.write((database) => replace(database, indexRow(database, index), documents));
+    if (!index.embedding) return;
+    const churn = (this.#churn.get(index.id) ?? 0) + changes;
+    this.#churn.set(index.id, churn < MIN_GRAPH_GROWTH ? churn : 0);
+    if (churn >= MIN_GRAPH_GROWTH) this.#builder.request(index.id);
   }
 
   async dropIndex({ id }: StoredIndex): Promise<void> {
-    this.#file.write((database) => drop(database, id));
+    this.#drop("id", id);
   }
 
   async dropCollection(collection: string): Promise<void> {
-    this.#file.write((database) => {
-      const ids = database.query("SELECT id FROM indexes WHERE collection = ?").values(collection);
-      for (const [id] of ids) drop(database, id as string);
-    });
+    this.#drop("collection", collection);
   }
 
   close(): void {
+    this.#builder.close();
+    this.#vectors.close();
+    this.#views.clear();
     this.#file.close();
   }
 
-  #search(options: SearchOptions, score: (database: Database, indexes: IndexRow[]) => Scores): Hit[] {
+  #drop(column: "id" | "collection", value: string): void {
+    this.#file.write((database) => {
+      const dropped = database.query<IndexRow, [string]>(`DELETE FROM indexes WHERE ${column} = ? RETURNING *`);
+      for (const { key, id } of dropped.all(value)) {
+        for (const table of ["passages", "blocks", "postings"])
+          database.query(`DELETE FROM ${table} WHERE owner = ?`).run(key);
+        this.#churn.delete(id);
+        this.#vectors.forget(id);
+        rmSync(graphFolder(this.#file.path, id), { recursive: true, force: true, maxRetries: 3 });
+      }
+    });
+  }
+
+  #search(options: SearchOptions, search: (views: IndexView[]) => Hit[]): Hit[] {
     const database = this.#file.existing();
     if (!database) throw new MissingIndex();
+    if (this.#usage.bytes > MAX_REMEMBERED_BYTES) {
+      this.#views.clear();
+      this.#usage.bytes = 0;
+    }
     // One snapshot, so that a document replaced meanwhile is seen whole.
-    return database.transaction(() => {
-      const indexes = options.indexes.map((index) => indexRow(database, index));
-      return score(database, indexes)
-        .filter(([, value]) => value >= options.minScore)
-        .sort((left, right) => right[1] - left[1] || left[0] - right[0])
-        .slice(0, options.limit)
-        .map((scored) => hitAt(database, scored));
-    })();
+    database.query("BEGIN").run();
+    try {
+      const generation = this.#file.generation();
+      return search(options.indexes.map((index) => this.#view(database, index, generation)));
+    } finally {
+      if (database.inTransaction) database.query("COMMIT").run();
+    }
+  }
+
+  #view(database: Database, index: StoredIndex, generation: number): IndexView {
+    const known = this.#views.get(index.id);
+    if (known?.generation === generation && known.row.collection === index.collection) return known;
+    const row = indexRow(database, index);
+    const view = known?.row.key === row.key ? known : new IndexView(database, this.#usage, row, generation);
+    view.update(row, generation);
+    this.#views.set(index.id, view);
+    return view;
   }
 }
