@@ -1,8 +1,9 @@
 /** What every store's keyword search shares, so that a score and a threshold mean the same on each. */
 import { stem } from "porter2";
+import { FUNCTION_WORDS } from "./function-words.ts";
 
-/** Reached by a passage that holds about a fifth of the question's words, weighted by rarity. */
-export const DEFAULT_KEYWORD_THRESHOLD = 0.2;
+/** Measured, as are the constants of `weighQuery`, by `bun run eval retrieval`. */
+export const DEFAULT_KEYWORD_THRESHOLD = 0.5;
 const MAX_QUERY_TERMS = 64;
 const MAX_QUERY_CHARS = 16_384;
 
@@ -12,12 +13,6 @@ const LENGTH_EFFECT = 0.75;
 
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-// A small knowledge base has too few passages to show that these are common.
-const FUNCTION_WORDS = new Set(
-  `a about am an and any are as at be been but by can could did do does for from get had has have how i if in is it its
-  many may me much my of on or our please s should so t tell than that the their them there these they this to us was we
-  were what when where which who whom whose why will with would you your`.split(/\s+/),
-);
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -63,9 +58,18 @@ export function termPresence(count: number, relativeLength: number): number {
   return (count * (SATURATION + 1)) / (count + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relativeLength));
 }
 
-/** What a passage's BM25 is measured against. `matches` has, for each of the query's terms, the passages that hold it. */
+/**
+ * What a passage's BM25 is measured against. `matches` has, for each of the query's terms, the passages that hold it.
+ *
+ * It is about what chance reaches: a little over one rare word, rising with the number of passages and, slowly, with
+ * the length of the query, so that small talk does not drown a question. A short query needs only all of its words.
+ */
 export function weighQuery(matches: readonly number[], passages: number): number {
-  return matches.reduce((sum, count) => sum + termWeight(count, passages), 0);
+  const allTerms = matches.reduce((sum, count) => sum + termWeight(count, passages), 0);
+  const rarest = termWeight(1, passages);
+  const forSize = termWeight(1, Math.max(passages, 5)) ** 0.35;
+  const forLength = (allTerms / rarest) ** 0.2;
+  return Math.min(1.2 * rarest * forSize * forLength, 1.6 * allTerms);
 }
 
 /** From 0 to 1, in BM25's order. `queryWeight` is from `weighQuery`. */
