@@ -9,7 +9,7 @@ const TOKEN = new RegExp([ENV_REFERENCE, CONTEXT_VARIABLE, SLOT].map((part) => p
 export const CREDENTIAL_HEADERS = ["authorization", "proxy-authorization", "cookie", "x-api-key", "api-key"];
 
 type Variable = (exchange: Exchange) => string;
-export type TemplatePart = string | Variable | { slot: string };
+export type TemplatePart = string | Variable | { slot: string; written: string };
 
 const FIXED_VARIABLES = new Map<string, Variable>([
   ["project", (exchange) => exchange.caller.project ?? ""],
@@ -44,27 +44,47 @@ export function environmentValue(
 /** Splits operator-written text once, so that no substituted value is ever read as a reference. */
 export function compileTemplate(text: string, environment: Record<string, string>): TemplatePart[] {
   const parts: TemplatePart[] = [];
+  const add = (part: TemplatePart): void => {
+    const last = parts.at(-1);
+    if (typeof part === "string" && typeof last === "string") parts[parts.length - 1] = last + part;
+    else if (part !== "") parts.push(part);
+  };
   let end = 0;
   for (const match of text.matchAll(TOKEN)) {
     const [whole, , , , variable, slot] = match;
-    parts.push(text.slice(end, match.index));
-    if (slot !== undefined) parts.push({ slot });
-    else parts.push((variable === undefined ? environmentValue(match, environment) : variableNamed(variable)) ?? whole);
+    add(text.slice(end, match.index));
+    if (slot !== undefined) add({ slot, written: whole });
+    else add((variable === undefined ? environmentValue(match, environment) : variableNamed(variable)) ?? whole);
     end = match.index + whole.length;
   }
-  parts.push(text.slice(end));
-  return parts.filter((part) => part !== "");
+  add(text.slice(end));
+  return parts;
 }
 
+export function slotsOf(parts: readonly TemplatePart[]): string[] {
+  return parts.flatMap((part) => (typeof part === "object" ? part.slot : []));
+}
+
+/** The length of all that is the same for every request. */
+export function fixedLength(parts: readonly TemplatePart[]): number {
+  return parts.reduce((length, part) => length + (typeof part === "string" ? part.length : 0), 0);
+}
+
+/** Without `fillSlot`, a slot stays as written. */
 export function renderTemplate(
   parts: readonly TemplatePart[],
   exchange: Exchange,
-  fillSlot: (name: string) => string = (name) => `{{${name}}}`,
+  fillSlot?: (name: string) => string,
 ): string {
   let text = "";
   for (const part of parts) {
     if (typeof part === "string") (exchange.operatorText ??= new Set()).add(part);
-    text += typeof part === "string" ? part : typeof part === "function" ? part(exchange) : fillSlot(part.slot);
+    text +=
+      typeof part === "string"
+        ? part
+        : typeof part === "function"
+          ? part(exchange)
+          : (fillSlot?.(part.slot) ?? part.written);
   }
   return text;
 }

@@ -13,6 +13,18 @@ export class MissingIndex extends Refusal {
   }
 }
 
+/** The embedder is up, but would not take this input: there may be too much of it. */
+export class InputRefused extends Refusal {
+  constructor(providerStatus: number) {
+    const { status, type, code, message } = retrievalUnavailable(`the embedding provider answered ${providerStatus}`);
+    super(status, type, code, message);
+  }
+}
+
+export function noPassageMatched(): Refusal {
+  return new Refusal(403, "retrieval_error", "ERR-267", "no passage of the knowledge base matches the request");
+}
+
 /** A file that cannot become passages. `cause` completes "the file …", and quotes none of it. */
 export function unreadableDocument(cause: string, status: number = 422): Refusal {
   return new Refusal(status, "invalid_request_error", "unreadable_document", `the file ${cause}`);

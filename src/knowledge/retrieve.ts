@@ -3,6 +3,7 @@ import { clientLeft, Refusal } from "../core/refusal.ts";
 import { describeError, log } from "../telemetry/log.ts";
 import type { Index, KnowledgeBase } from "./catalogue.ts";
 import type { Embedder, Embedding } from "./embedder.ts";
+import { type EmbeddedQuery, embedQuery } from "./embedders/query.ts";
 import { MissingIndex, retrievalUnavailable } from "./errors.ts";
 import { fuseRankings } from "./fusion.ts";
 import { DEFAULT_KEYWORD_THRESHOLD } from "./keywords.ts";
@@ -31,7 +32,7 @@ export interface Retrieval {
   /** Overrides of the knowledge base's own. The provider may differ; another model or dimension is refused. */
   embedding?: Partial<Embedding> | undefined;
   /** In place of embedding `query` as it is. Not called by a keyword search. A Refusal from it passes through. */
-  embedQuery?: ((embedder: Embedder) => Promise<Float32Array>) | undefined;
+  embedQuery?: ((embedder: Embedder) => Promise<EmbeddedQuery>) | undefined;
   cancellation: Cancellation;
 }
 
@@ -59,24 +60,17 @@ export async function retrieve(knowledge: Knowledge, retrieval: Retrieval): Prom
 
 async function searchScope(knowledge: Knowledge, retrieval: Retrieval): Promise<RetrievedPassage[]> {
   const bases = await inTime(retrieval, () => basesToSearch(knowledge, retrieval));
-  const groups = Map.groupBy(
-    bases.map(({ index }) => index),
-    ({ vector_db, collection, embedding }) => JSON.stringify([vector_db, collection, Boolean(embedding)]),
-  );
-  const hits = await Promise.all([...groups.values()].map((indexes) => searchAlike(knowledge, indexes, retrieval)));
+  const indexes = bases.map(({ index }) => index);
+  const hits = await (indexes.length === 1 ? searchAlike : searchMixed)(knowledge, indexes, retrieval);
   const names = new Map(bases.map(({ index, name }) => [index.id, name]));
-  return hits
-    .flat()
-    .sort((left, right) => right.score - left.score)
-    .slice(0, retrieval.topK)
-    .map(({ index, document, text, heading, page, score }) => ({
-      knowledge_base: names.get(index) as string,
-      document,
-      text,
-      heading,
-      page,
-      score,
-    }));
+  return hits.slice(0, retrieval.topK).map(({ index, document, text, heading, page, score }) => ({
+    knowledge_base: names.get(index) as string,
+    document,
+    text,
+    heading,
+    page,
+    score,
+  }));
 }
 
 async function basesToSearch(knowledge: Knowledge, retrieval: Retrieval): Promise<KnowledgeBase[]> {
@@ -98,6 +92,14 @@ async function basesToSearch(knowledge: Knowledge, retrieval: Retrieval): Promis
   throw retrievalUnavailable("the collection does not exist");
 }
 
+async function searchMixed(knowledge: Knowledge, indexes: Index[], retrieval: Retrieval): Promise<Hit[]> {
+  const groups = Map.groupBy(indexes, ({ vector_db, collection, embedding }) =>
+    JSON.stringify([vector_db, collection, Boolean(embedding)]),
+  );
+  const hits = await Promise.all([...groups.values()].map((alike) => searchAlike(knowledge, alike, retrieval)));
+  return hits.flat().sort((left, right) => right.score - left.score);
+}
+
 /** `indexes` share a store, a collection and an embedding. */
 async function searchAlike(knowledge: Knowledge, indexes: Index[], retrieval: Retrieval): Promise<Hit[]> {
   const { query, topK, threshold, search = "vector" } = retrieval;
@@ -112,9 +114,9 @@ async function searchAlike(knowledge: Knowledge, indexes: Index[], retrieval: Re
   if (model !== embedding.model || dimensions.some((other) => other !== undefined && other !== embedding.dimension))
     throw retrievalUnavailable("the collection was built with another embedding model or dimension");
   const embedder = knowledge.embedders({ ...embedding, provider });
-  const vector = retrieval.embedQuery
-    ? await retrieval.embedQuery(embedder)
-    : ((await embedder.embed([query], "query", retrieval.cancellation))[0] as Float32Array);
+  // Embedders refuse an empty text.
+  if (query.trim() === "") return [];
+  const { vector } = await (retrieval.embedQuery?.(embedder) ?? embedQuery(embedder, query, retrieval.cancellation));
   const minScore = threshold ?? DEFAULT_COSINE_THRESHOLD;
   const byVector = (limit: number): Promise<Hit[]> =>
     inTime(retrieval, (cancellation) => store.searchVectors(vector, { indexes, limit, minScore, cancellation }));
@@ -124,10 +126,17 @@ async function searchAlike(knowledge: Knowledge, indexes: Index[], retrieval: Re
 }
 
 function inTime<Result>(retrieval: Retrieval, work: (cancellation: Cancellation) => Promise<Result>): Promise<Result> {
-  const cancellation = retrieval.cancellation.child(STORE_TIMEOUT_MS);
+  if (retrieval.cancellation.reason) return Promise.reject(clientLeft());
+  const cancellation = retrieval.cancellation.child();
   return new Promise<Result>((resolve, reject) => {
-    cancellation.signal.throwIfAborted();
-    cancellation.signal.onabort = (): void => reject(retrievalUnavailable("the store did not answer in time"));
-    work(cancellation).then(resolve, reject);
-  }).finally(() => cancellation.release());
+    const pending = work(cancellation);
+    const timer = setTimeout(() => {
+      reject(retrievalUnavailable("the store did not answer in time"));
+      cancellation.cancel("timeout");
+    }, STORE_TIMEOUT_MS);
+    void pending.then(resolve, reject).then(() => {
+      clearTimeout(timer);
+      cancellation.release();
+    });
+  });
 }

@@ -1,25 +1,46 @@
 import type { Conversation } from "../core/dialect.ts";
 import type { Exchange, Grounding } from "../core/exchange.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
-import type { Segment } from "../core/text.ts";
+import type { JsonObject } from "../core/json.ts";
+import { renderTemplate, type TemplatePart } from "../core/template.ts";
+import type { Role, Segment, SegmentKind } from "../core/text.ts";
 import type { RetrievedPassage } from "../knowledge/retrieve.ts";
 import { MAX_TOP_K } from "../knowledge/search-settings.ts";
+import type { RagConfig } from "./rag-config.ts";
+import { instructionsOf, isSystemTurn, PARAGRAPH, surround, textOf } from "./turns.ts";
 
-const SEPARATOR = "\n\n";
-
-/** The last turn in which the user wrote something. In a tool loop, calls and results come after it. */
-export function lastQuestion(
-  conversation: Conversation,
-  body: JsonObject,
-): { turn: JsonObject; text: string } | undefined {
-  for (const turn of conversation.turns(body).toReversed()) {
-    if (!isObject(turn) || turn.role !== "user") continue;
-    const parts = Array.isArray(turn.content) ? turn.content.filter(isObject).map((part) => part.text) : [turn.content];
-    const text = parts.filter((part) => typeof part === "string").join("\n");
-    if (text.trim()) return { turn, text };
-  }
-  return undefined;
+/** Where passages are to go, and how. */
+export interface Placement {
+  exchange: Exchange;
+  conversation: Conversation;
+  /** The turn that holds the question. */
+  turn: JsonObject;
+  config: RagConfig;
+  template: readonly TemplatePart[];
 }
+
+class AddedText implements Segment {
+  drop?: () => void;
+
+  constructor(
+    readonly role: Role,
+    readonly kind: SegmentKind,
+    readonly group: number,
+    public text: string,
+  ) {}
+
+  write(text: string): boolean {
+    this.text = text;
+    return true;
+  }
+}
+
+interface Source {
+  passage: RetrievedPassage;
+  /** Its text. With citations, then its document's name and its heading: the caller sees those, so they are inspected. */
+  segments: AddedText[];
+}
+
+type Piece = AddedText | "context" | "prompt";
 
 /** The best passages that fit the cap; the last may be cut short, between characters. */
 function textsWithin(passages: readonly RetrievedPassage[], maxChars: number): string[] {
@@ -28,50 +49,111 @@ function textsWithin(passages: readonly RetrievedPassage[], maxChars: number): s
   for (const { text } of passages) {
     if (room <= 0) break;
     texts.push(text.slice(0, (text.codePointAt(room - 1) ?? 0) > 0xffff ? room - 1 : room));
-    room -= text.length + SEPARATOR.length;
+    room -= text.length + PARAGRAPH.length;
   }
   return texts;
 }
 
-/** Passages that go just before the user's question, as the inspections leave them. */
+function pieceOf(part: TemplatePart, exchange: Exchange, group: number): Piece {
+  if (typeof part === "object" && (part.slot === "context" || part.slot === "prompt")) return part.slot;
+  const text = renderTemplate([part], exchange);
+  if (typeof part !== "function") return new AddedText("system", "content", group, text);
+  // A variable may hold the caller's words, so it is inspected as those; or a passage, so it is never restored.
+  (exchange.operatorText ??= new Set()).add(text);
+  return new AddedText("user", "content", group, text);
+}
+
+/** Passages and the template's text around them, which join the request as the inspections leave them. */
 export class PassageGrounding implements Grounding {
-  readonly #segments = new Set<Segment>();
-  readonly #turn: JsonObject | undefined;
+  #sources: Source[];
+  /** Of the template, if it is used. */
+  readonly #pieces: Piece[] = [];
+  #injectedPrompt: string | undefined;
 
   constructor(
-    exchange: Exchange,
-    private readonly conversation: Conversation,
+    private readonly placement: Placement,
     passages: readonly RetrievedPassage[],
-    maxChars: number,
   ) {
-    this.#turn = lastQuestion(conversation, exchange.request.body)?.turn;
+    const { exchange, config, template } = placement;
     // Negative, so that no group is shared with the body's own segments or another grounding's.
-    const firstGroup = -1 - exchange.groundings.length * MAX_TOP_K;
-    for (const [place, text] of textsWithin(passages, maxChars).entries()) {
-      const segment = {
-        role: "retrieved" as const,
-        kind: "content" as const,
-        group: firstGroup - place,
-        text,
-        write(next: string): boolean {
-          segment.text = next;
-          return true;
-        },
-        drop: (): void => void this.#segments.delete(segment),
-      };
-      this.#segments.add(segment);
-    }
+    const templateGroup = -1 - exchange.groundings.length * (MAX_TOP_K + 1);
+    if (config.injection_mode === "template")
+      this.#pieces = template.map((part) => pieceOf(part, exchange, templateGroup));
+    this.#sources = textsWithin(passages, config.max_context_chars).map((text, place) => {
+      const passage = passages[place] as RetrievedPassage;
+      const group = templateGroup - 1 - place;
+      const segments = [new AddedText("retrieved", "content", group, text)];
+      const labels = config.citations ? [passage.document, passage.heading] : [];
+      for (const label of labels) if (label) segments.push(new AddedText("retrieved", "field", group, label));
+      const source = { passage, segments };
+      for (const segment of segments) segment.drop = (): void => this.#drop(source);
+      return source;
+    });
+    this.#keepLastIfRequired();
   }
 
   segments(): Segment[] {
-    return [...this.#segments];
+    if (this.#sources.length === 0) return [];
+    const segments = this.#sources.flatMap((source) => source.segments);
+    for (const piece of this.#pieces) if (typeof piece === "object") segments.push(piece);
+    return segments;
   }
 
-  inject(): void {
-    const turn = this.#turn;
-    if (!turn || this.#segments.size === 0) return;
-    const context = Array.from(this.#segments, ({ text }) => text + SEPARATOR).join("");
-    if (Array.isArray(turn.content)) turn.content.unshift({ type: this.conversation.textPart, text: context });
-    else turn.content = context + (turn.content as string);
+  inject(body: JsonObject): void {
+    const { exchange, conversation, turn, config } = this.placement;
+    if (config.target_variable) this.#injectedPrompt = this.groundedPrompt();
+    if (this.#sources.length === 0) return;
+    const mode = config.injection_mode;
+    if (mode === "prepend_user" || mode === "template") return surround(turn, ...this.#aroundPrompt(), conversation);
+    const instructions = instructionsOf(exchange);
+    if (mode === "prepend_system" && instructions) {
+      body.instructions = this.#context() + PARAGRAPH + instructions;
+      return;
+    }
+    const turns = conversation.turns(body);
+    const position = mode === "prepend_system" ? 0 : turns.findLastIndex(isSystemTurn) + 1;
+    turns.splice(position, 0, { role: "system", content: this.#context() });
+  }
+
+  /** The question with its context, as the inspections have left both so far. */
+  groundedPrompt(): string {
+    if (this.#injectedPrompt !== undefined) return this.#injectedPrompt;
+    const prompt = textOf(this.placement.turn);
+    return this.#sources.length === 0 ? prompt : this.#aroundPrompt().join(prompt);
+  }
+
+  citations(): JsonObject[] {
+    return this.#sources.map(({ passage: { knowledge_base, page, score }, segments: [, document, heading] }) => ({
+      knowledge_base,
+      document: document?.text,
+      heading: heading?.text,
+      page,
+      score,
+    }));
+  }
+
+  #context(): string {
+    return this.#sources.map(({ segments }) => segments[0]?.text).join(PARAGRAPH);
+  }
+
+  #aroundPrompt(): [before: string, after: string] {
+    const context = this.#context();
+    if (this.#pieces.length === 0) return [context + PARAGRAPH, ""];
+    const texts = this.#pieces.map((piece) =>
+      typeof piece === "object" ? piece.text : piece === "context" ? context : textOf(this.placement.turn),
+    );
+    const prompt = this.#pieces.indexOf("prompt");
+    return [texts.slice(0, prompt).join(""), texts.slice(prompt + 1).join("")];
+  }
+
+  #drop(dropped: Source): void {
+    this.#sources = this.#sources.filter((source) => source !== dropped);
+    this.#keepLastIfRequired();
+  }
+
+  /** Where an answer must be grounded, a guardrail that would drop the last passage has to block instead. */
+  #keepLastIfRequired(): void {
+    if (this.placement.config.on_no_match !== "block" || this.#sources.length !== 1) return;
+    for (const segment of this.#sources[0]?.segments ?? []) delete segment.drop;
   }
 }

@@ -1,64 +1,114 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { EmbeddingProviderConfig } from "../../../schemas/connections.ts";
 import type { Cancellation } from "../../core/cancellation.ts";
-import { isObject, type Json, parseOrUndefined } from "../../core/json.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { parseOrUndefined } from "../../core/json.ts";
 import { discard, readText } from "../../outbound/body.ts";
 import { failureOf, outbound } from "../../outbound/client.ts";
+import { counter, secondsHistogram } from "../../telemetry/metrics.ts";
 import type { Embedder, Embedding, InputType } from "../embedder.ts";
-import { retrievalUnavailable } from "../errors.ts";
+import { InputRefused, retrievalUnavailable } from "../errors.ts";
+import { EMBEDDING_APIS, type EmbeddingApi } from "./apis.ts";
+import { readVectors } from "./vectors.ts";
 
-const BASE_URLS = { openai: "https://api.openai.com/v1", voyage: "https://api.voyageai.com/v1" };
-const BATCH_SIZE = 64;
-const TIMEOUT_MS = 30_000;
+/** A caller is waiting for a query, so it gets one short try. */
+const PATIENCE: Record<InputType, { timeoutMs: number; tries: number }> = {
+  query: { timeoutMs: 10_000, tries: 1 },
+  document: { timeoutMs: 60_000, tries: 4 },
+};
+const FIRST_BACKOFF_MS = 200;
+const MAX_RETRY_AFTER_MS = 60_000;
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
+const INPUT_REFUSED = new Set([400, 413, 422]);
+const PASSING_FAILURE = /^(408|429|5\d\d|timeout|dns|transport)$/;
 
-function unitVector(values: Json, dimension: number): Float32Array {
-  const numbers = Array.isArray(values) ? values.filter((value) => typeof value === "number") : [];
-  const length = numbers.length === dimension ? Math.hypot(...numbers) : 0;
-  if (!length) throw retrievalUnavailable(`the embedding provider sent no vector of dimension ${dimension}`);
-  return Float32Array.from(numbers, (value) => value / length);
+const calls = secondsHistogram("embedding_call_duration_seconds", "Calls to embedding providers.", [
+  "provider",
+  "input_type",
+]);
+const failures = counter("embedding_call_failures_total", "Calls to embedding providers that failed.", ["provider"]);
+
+/** A status, or why there was none. */
+interface Failure {
+  cause: number | string;
+  retryAfterMs: number;
 }
 
 export class HttpEmbedder implements Embedder {
+  readonly #api: EmbeddingApi;
+  readonly #url: URL;
+  readonly #headers: Record<string, string>;
+
   constructor(
     private readonly provider: EmbeddingProviderConfig,
     readonly embedding: Embedding,
-  ) {}
+  ) {
+    const { type, base_url, api_key } = provider;
+    this.#api = EMBEDDING_APIS[type];
+    this.#url = new URL(base_url ?? this.#api.baseUrl);
+    this.#url.pathname = this.#url.pathname.replace(/\/*$/, "/embeddings");
+    this.#headers = { "content-type": "application/json", ...(api_key && { authorization: `Bearer ${api_key}` }) };
+  }
 
   async embed(texts: readonly string[], inputType: InputType, cancellation: Cancellation): Promise<Float32Array[]> {
     const vectors: Float32Array[] = [];
-    for (let start = 0; start < texts.length; start += BATCH_SIZE) {
-      const input = texts.slice(start, start + BATCH_SIZE);
-      const reply = await this.#call(input, inputType, cancellation.child(TIMEOUT_MS));
-      const items = isObject(reply) && Array.isArray(reply.data) ? reply.data.filter(isObject) : [];
-      const byIndex = new Map(items.map((item) => [item.index, item.embedding]));
-      for (const index of input.keys()) vectors.push(unitVector(byIndex.get(index), this.embedding.dimension));
+    let { maxInputs } = this.#api;
+    while (vectors.length < texts.length) {
+      const batch = withinBytes(texts.slice(vectors.length, vectors.length + maxInputs), this.#api.maxBytes);
+      try {
+        vectors.push(...(await this.#embedBatch(batch, inputType, cancellation)));
+      } catch (error) {
+        // Compatible servers have batch limits of their own, and no way to ask for them.
+        if (!(error instanceof InputRefused) || batch.length === 1) throw error;
+        maxInputs = batch.length >> 1;
+      }
     }
     return vectors;
   }
 
-  async #call(input: string[], inputType: InputType, cancellation: Cancellation): Promise<Json> {
-    const { type, base_url = BASE_URLS[type], api_key, allow_private_base_url } = this.provider;
+  async #embedBatch(input: string[], inputType: InputType, cancellation: Cancellation): Promise<Float32Array[]> {
+    const { provider, model, dimension } = this.embedding;
+    const { timeoutMs, tries } = PATIENCE[inputType];
+    const body = JSON.stringify({ model, input, ...this.#api.fields(this.embedding, inputType, this.#url) });
+    for (let tried = 1; ; tried++) {
+      const stopTimer = calls.startTimer({ provider, input_type: inputType });
+      const reply = await this.#call(body, cancellation.child(timeoutMs));
+      stopTimer();
+      if (typeof reply === "string") return readVectors(parseOrUndefined(reply), input.length, dimension);
+      const { cause, retryAfterMs } = reply;
+      if (cause !== "cancelled") failures.inc({ provider });
+      if (typeof cause === "number" && INPUT_REFUSED.has(cause)) throw new InputRefused(cause);
+      if (tried === tries || !PASSING_FAILURE.test(`${cause}`)) {
+        const what = typeof cause === "number" ? `answered ${cause}` : `failed (${cause})`;
+        throw retrievalUnavailable(`the embedding provider ${what}`);
+      }
+      const delay = Math.min(retryAfterMs || FIRST_BACKOFF_MS * 2 ** (tried - 1), MAX_RETRY_AFTER_MS);
+      // If cancelled meanwhile, the next try fails at once.
+      await sleep(delay, undefined, { signal: cancellation.signal }).catch(() => {});
+    }
+  }
+
+  async #call(body: string, cancellation: Cancellation): Promise<string | Failure> {
     try {
       const response = await outbound.send({
-        url: `${base_url.replace(/\/$/, "")}/embeddings`,
-        headers: { "content-type": "application/json", ...(api_key && { authorization: `Bearer ${api_key}` }) },
-        body: JSON.stringify({
-          model: this.embedding.model,
-          input,
-          ...(type === "voyage" && { input_type: inputType }),
-        }),
-        allowPrivate: allow_private_base_url,
+        url: this.#url.href,
+        headers: this.#headers,
+        body,
+        allowPrivate: this.provider.allow_private_base_url,
         cancellation,
       });
-      if (response.ok) return parseOrUndefined(await readText(response, MAX_REPLY_BYTES));
+      if (response.ok) return await readText(response, MAX_REPLY_BYTES);
       discard(response);
-      throw retrievalUnavailable(`the embedding provider answered ${response.status}`);
+      return { cause: response.status, retryAfterMs: Math.max(0, Number(response.headers.get("retry-after")) * 1000) };
     } catch (error) {
-      if (error instanceof Refusal) throw error;
-      throw retrievalUnavailable(`the embedding provider failed (${failureOf(error, cancellation).reason})`);
+      return { cause: failureOf(error, cancellation).reason, retryAfterMs: 0 };
     } finally {
       cancellation.release();
     }
   }
+}
+
+/** The first texts that fit, and always one. */
+function withinBytes(texts: string[], maxBytes: number): string[] {
+  let bytes = 0;
+  return texts.filter((text, index) => (bytes += Buffer.byteLength(text)) <= maxBytes || index === 0);
 }
