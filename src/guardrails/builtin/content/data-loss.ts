@@ -1,6 +1,7 @@
 import { Type } from "@sinclair/typebox";
 import { Choice } from "../../../../schemas/shapes.ts";
 import { BuiltinSchema, defineBuiltin } from "../definition.ts";
+import { checkRestore, Restore } from "./restore.ts";
 import { PERSONAL_TYPES, SECRET_TYPES, type SensitiveType } from "./sensitive/types.ts";
 
 const GROUPS: Record<string, readonly SensitiveType[]> = { personal_data: PERSONAL_TYPES, secrets: SECRET_TYPES };
@@ -8,7 +9,7 @@ const GROUPS: Record<string, readonly SensitiveType[]> = { personal_data: PERSON
 export const dataLossProtection = defineBuiltin({
   schema: BuiltinSchema(["data_loss_protection", "pii", "secrets"], {
     action: Choice(["block", "mask", "flag", "log"], { default: "block", description: "`log` is the same as `flag`." }),
-    restore: Type.Boolean({ default: false, description: "Put the caller's own masked values back in the answer." }),
+    restore: Restore,
     patterns: Type.Optional(
       Type.Array(Choice([...PERSONAL_TYPES, ...SECRET_TYPES, "personal_data", "secrets"]), {
         minItems: 1,
@@ -23,11 +24,7 @@ export const dataLossProtection = defineBuiltin({
   }),
   sides: ["input", "output"],
   policySides: ["input", "output"],
-  check({ action, restore }, findings) {
-    if (restore && action !== "mask") {
-      findings.error(["restore"], "only masked values can be restored", "set `action: mask`, or remove `restore`");
-    }
-  },
+  check: checkRestore,
   async create({ type, action, restore, patterns, allow }) {
     const { sensitiveDataDetector } = await import("./sensitive/detector.ts");
     const names = patterns ?? (type === "pii" ? ["personal_data"] : Object.keys(GROUPS));

@@ -17,6 +17,7 @@ const MAX_LOCAL_PART = 64;
 const LETTER =
   "a-zA-Z\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u052f\\u0531-\\u0586\\u05d0-\\u05ea\\u0620-\\u065f\\u0671-\\u06d3\\u0900-\\u0963\\u0980-\\u0dff\\u10a0-\\u10ff\\u1e00-\\u1fff";
 const UNSPACED_LETTER = `${UNSPACED}\\uac00-\\ud7a3`;
+// oxlint-disable-next-line no-misleading-character-class -- a combining mark counts as a letter
 const LOCAL_CHARACTER = new RegExp(`[${LETTER}\\d._%+'-]`, "y");
 const UNSPACED_LOCAL_PART = new RegExp(`[${UNSPACED_LETTER}]{1,8}$`);
 const DOMAIN = new RegExp(

@@ -1,6 +1,7 @@
 /** Undoes the spellings that hide a value from a pattern while a reader still sees it. */
 
 const DISGUISED =
+  // oxlint-disable-next-line no-misleading-character-class -- each code unit is meant to match alone
   /[\u00a0\u00ad\u034f\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u180e\u2007\u2009-\u2013\u202a-\u202f\u2060-\u2069\u2212\u3000\udb40\ufe00-\ufe0f\ufeff\uff08\uff09\uff0b\uff0d-\uff1a\uff1d\uff20-\uff3a\uff3f\uff41-\uff5a]/g;
 const TAG_SURROGATE = 0xdb40;
 const FULL_WIDTH_SHIFT = 0xfee0;
