@@ -8,12 +8,12 @@ const ENVELOPE = ["id", "object", "created", "model", "system_fingerprint", "ser
 const NOT_TEXT = new Set([...ENVELOPE, "usage", "role", "finish_reason", "native_finish_reason"]);
 const PLAIN_FIELDS = new Set([...ENVELOPE, "choices", "index", "delta", "text"]);
 const REASONING = /^(reasoning|thinking)/;
-const SENTENCE_END = /[.!?\n。！？]\s*$/;
+const LINE_END = /\n\s*$/;
 
 interface OpenChoice {
   index: number;
   channels: Map<string, Channel>;
-  /** The channel that grew last, if its text has reached the end of a sentence. */
+  /** The reasoning, if it grew last and has reached the end of a line. */
   resting: Channel | undefined;
   /** All but plain text, gathered until the choice ends. */
   held: JsonObject;
@@ -77,7 +77,7 @@ export class ChoiceCodec implements StreamCodec {
     for (const [field, value] of Object.entries(delta)) {
       if (isBlank(value)) continue;
       const channel = typeof value === "string" ? this.#channel(open, field) : undefined;
-      // Reasoning that has come to a stop should not trail behind the answer. Cut off mid-sentence, it waits.
+      // Reasoning that has come to a stop should not trail behind the answer. Mid-line it may yet go on, so it waits.
       if (open.resting && !REASONING.test(field)) {
         parts.push({ kind: "close", channel: open.resting });
         open.resting = undefined;
@@ -85,7 +85,7 @@ export class ChoiceCodec implements StreamCodec {
       if (!channel) mergeDelta(open.held, { [field]: value });
       else {
         parts.push({ kind: "text", channel, text: value as string });
-        open.resting = channel.kind === "reasoning" && SENTENCE_END.test(value as string) ? channel : undefined;
+        open.resting = channel.kind === "reasoning" && LINE_END.test(value as string) ? channel : undefined;
       }
     }
     return choice.finish_reason ? [...parts, ...this.#close(open)] : parts;

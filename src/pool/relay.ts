@@ -11,6 +11,7 @@ export class Relay {
   #isEventStream = false;
   #uncredited = 0;
   #isOver = false;
+  #isQuiet = false;
 
   constructor(
     private readonly id: string,
@@ -27,6 +28,7 @@ export class Relay {
       case "begin":
         return this.#begin(message.status, JSON.parse(message.headers));
       case "chunk":
+        this.#isQuiet = false;
         this.#uncredited += message.chunk.length;
         return this.#controller?.enqueue(
           typeof message.chunk === "string" ? encoder.encode(message.chunk) : message.chunk,
@@ -34,6 +36,12 @@ export class Relay {
       case "end":
         return this.#endBody(message.broken);
     }
+  }
+
+  /** Called at intervals. Proxies drop a silent connection, and a model may think, or a check hold text, for minutes. */
+  keepAlive(): void {
+    if (this.#isEventStream && this.#isQuiet) this.#controller?.enqueue(encoder.encode(": keep-alive\n\n"));
+    this.#isQuiet = true;
   }
 
   /** The worker is gone. The request is never replayed, since the model may already have it. */

@@ -4,6 +4,8 @@ import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol
 import { Relay } from "./relay.ts";
 import { RpcClient } from "./rpc.ts";
 
+const KEEP_ALIVE_MS = 5000;
+
 export interface WorkerEvents {
   onLog(lines: string): void;
   onExit(handle: WorkerHandle): void;
@@ -15,6 +17,7 @@ export class WorkerHandle {
   readonly #worker: Worker;
   readonly #outbox: Outbox<ToWorker>;
   readonly #relays = new Map<string, Relay>();
+  readonly #keepAlive = setInterval(() => this.#relays.forEach((relay) => relay.keepAlive()), KEEP_ALIVE_MS);
   #isStopped = false;
 
   constructor(entry: URL, events: WorkerEvents) {
@@ -53,6 +56,7 @@ export class WorkerHandle {
 
   stop(reason: Refusal = unavailable("worker_lost", "the worker that held this request stopped")): void {
     this.#isStopped = true;
+    clearInterval(this.#keepAlive);
     this.#worker.terminate();
     this.rpc.close(reason);
     for (const relay of this.#relays.values()) relay.fail(reason);
