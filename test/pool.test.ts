@@ -28,8 +28,13 @@ test.concurrent("a model may be silent for longer than Bun's idle default", asyn
   await using rig = await start();
   // Bun sweeps idle sockets every four seconds, so its ten can be twelve.
   rig.hold(Bun.sleep(13_000));
-  const [plain, streamed] = await Promise.all([rig.gateway.chat("hello"), streamedText(askStream(rig.gateway))]);
+  const [plain, streamed, raw] = await Promise.all([
+    rig.gateway.chat("hello"),
+    streamedText(askStream(rig.gateway)),
+    rig.gateway.chat("hello", { stream: true }).then((response) => response.text()),
+  ]);
   expect([plain.status, streamed]).toEqual([200, "first last"]);
+  expect(raw).toContain("\n\n: keep-alive\n\n");
 });
 
 test.concurrent.each([
