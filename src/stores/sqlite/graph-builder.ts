@@ -3,7 +3,7 @@ import type { GraphJob } from "./graph-build.ts";
 
 const ENTRY = new URL("../../../workers/graphs.ts", import.meta.url);
 
-/** Builds graphs, one index at a time, in a thread that exists only while there is work. Nothing waits for it. */
+/** Builds graphs, one index at a time, in a thread that exists only while there is work. No search or write waits. */
 export class GraphBuilder {
   readonly #waiting = new Set<string>();
   #worker: Worker | undefined;
@@ -13,6 +13,10 @@ export class GraphBuilder {
   request(indexId: string): void {
     this.#waiting.add(indexId);
     if (!this.#worker) this.#next();
+  }
+
+  async idle(): Promise<void> {
+    while (this.#worker) await Bun.sleep(10);
   }
 
   close(): void {

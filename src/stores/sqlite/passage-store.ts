@@ -111,6 +111,11 @@ export class SqlitePassageStore implements PassageStore {
     this.#drop("collection", collection);
   }
 
+  /** Resolves once the graphs that this connection asked for are built. Searches are right without them, but slower. */
+  graphsBuilt(): Promise<void> {
+    return this.#builder.idle();
+  }
+
   close(): void {
     this.#builder.close();
     this.#vectors.close();
