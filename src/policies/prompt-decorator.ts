@@ -83,7 +83,8 @@ export const promptDecorator = definePolicy({
       const additions = render(blocks, config.max_chars, exchange);
       const turns = conversation.turns(exchange.editBody());
       const { prepend, append } = config.merge_system ? mergeSystem(additions, exchange, conversation) : additions;
-      turns.unshift(...prepend);
+      // Some providers take a system prompt only as the first turn, so a merged one stays there.
+      turns.splice(config.merge_system && isSystemTurn(turns[0]) ? 1 : 0, 0, ...prepend);
       turns.push(...append);
       return "decorated";
     };
