@@ -53,7 +53,7 @@ function searchGraph(view: IndexView, graph: VectorGraph, query: Float32Array, b
       best.offer(id, cosine(query, floatsOf(vector)));
       live++;
     }
-    if (live >= best.limit || count >= graph.size) return;
+    if (live >= wanted - SPARE_CANDIDATES / 2 || count >= graph.size) return;
   }
 }
 
