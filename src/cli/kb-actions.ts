@@ -1,99 +1,74 @@
-import { existsSync, statSync } from "node:fs";
-import { basename, join, sep } from "node:path";
-import { type AdminClient, AdminError, connectAdmin, defaultProject } from "./admin-client.ts";
-import type { AdminOptions } from "./admin-options.ts";
-
-interface KbOptions extends AdminOptions {
-  project?: string;
-}
-
-interface CreateOptions extends KbOptions {
-  vectorDb?: string;
-  collection?: string;
-  chunkSize?: number;
-  chunkOverlap?: number;
-}
+import type { BaseView, DeletionView, DocumentView } from "../knowledge/ingest/views.ts";
+import type { RetrievedPassage } from "../knowledge/retrieve.ts";
+import { count, KbClient, type KbOptions, type SettingOptions } from "./kb-client.ts";
 
 interface SearchOptions extends KbOptions {
+  search?: string;
   topK?: number;
   similarityThreshold?: number;
 }
 
-interface Target {
-  admin: AdminClient;
-  project: string;
-  /** The path of something below the project. */
-  path: (...parts: string[]) => string;
-}
-
-function target(options: KbOptions): Target {
-  const project = options.project ?? defaultProject(options.config);
-  const path = (...parts: string[]): string =>
-    `/admin/projects/${[project, ...parts].map(encodeURIComponent).join("/")}`;
-  return { admin: connectAdmin(options), project, path };
-}
-
-export async function create(name: string, options: CreateOptions): Promise<void> {
-  const { admin, project, path } = target(options);
-  await admin.call("PUT", path("knowledge-bases", name), {
-    vector_db: options.vectorDb,
-    collection: options.collection,
-    chunk_size: options.chunkSize,
-    chunk_overlap: options.chunkOverlap,
-  });
-  console.log(`Knowledge base ${name} is ready in project ${project}.`);
-}
-
-/** Files by document name: the path below the folder given, or a file's own name. Hidden files are left out. */
-function filesIn(paths: string[]): Map<string, string> {
-  const files = new Map<string, string>();
-  for (const path of paths) {
-    if (!existsSync(path)) throw new Error(`${path} does not exist`);
-    const found: [string, string][] = statSync(path).isDirectory()
-      ? [...new Bun.Glob("**/*").scanSync(path)].sort().map((name) => [name.replaceAll(sep, "/"), join(path, name)])
-      : [[basename(path), path]];
-    for (const [name, file] of found) {
-      if (files.has(name)) throw new Error(`${files.get(name)} and ${file} would both be the document ${name}`);
-      files.set(name, file);
-    }
-  }
-  if (files.size === 0) throw new Error(`there are no files in ${paths.join(", ")}`);
-  return files;
-}
-
-export async function add(name: string, paths: string[], options: KbOptions): Promise<void> {
-  const { admin, path } = target(options);
-  const files = filesIn(paths);
-  await admin.call("GET", path("knowledge-bases", name));
-  for (const [document, file] of files) {
-    try {
-      const url = path("knowledge-bases", name, "documents", document);
-      const { outcome, passages } = await admin.call<{ outcome: string; passages: number }>("PUT", url, Bun.file(file));
-      console.log(`${document}: ${outcome}, ${passages} passages`);
-    } catch (error) {
-      if (!(error instanceof AdminError)) throw error;
-      console.error(`${document}: ${error.message}`);
-      process.exitCode = 1;
-    }
-  }
+export async function create(name: string, options: SettingOptions): Promise<void> {
+  const { project, embedding_model } = await new KbClient(options).configure(name, options, "settings");
+  console.log(`Knowledge base ${name} is ready in project ${project}, searched by ${embedding_model ?? "keyword"}.`);
 }
 
 export async function list(name: string | undefined, options: KbOptions): Promise<void> {
-  const { admin, project, path } = target(options);
-  const url = name === undefined ? path("knowledge-bases") : path("knowledge-bases", name, "documents");
-  const answer = await admin.call<{ knowledge_bases?: object[]; documents?: object[] }>("GET", url);
-  const rows = answer.knowledge_bases ?? answer.documents ?? [];
-  if (rows.length === 0) console.log(name ? `${name} has no documents.` : `Project ${project} has no knowledge bases.`);
-  else console.table(rows, name ? ["name", "status", "passages", "updated_at"] : ["name", "vector_db", "collection"]);
+  const client = new KbClient(options);
+  if (name !== undefined) {
+    const path = ["knowledge-bases", name, "documents"];
+    const { documents } = await client.call<{ documents: DocumentView[] }>("GET", path);
+    if (documents.length === 0) return console.log(`${name} has no documents.`);
+    return console.table(documents, ["name", "status", "passages", "updated_at", "error"]);
+  }
+  const { knowledge_bases: bases } = await client.call<{ knowledge_bases: BaseView[] }>("GET", ["knowledge-bases"]);
+  if (bases.length === 0) return console.log(`Project ${client.project} has no knowledge bases.`);
+  console.table(bases, ["name", "documents", "pending", "failed", "passages", "collection", "embedding_model"]);
+  for (const { name: base, reindex: state } of bases)
+    if (state) console.log(`${base} is being reindexed: ${state.done} of ${state.total}. ${state.error ?? ""}`.trim());
 }
 
 export async function search(name: string, query: string, options: SearchOptions): Promise<void> {
-  const { admin, path } = target(options);
-  const { passages } = await admin.call<{ passages: { document: string; text: string; score: number }[] }>(
-    "POST",
-    path("search"),
-    { query, knowledge_base: name, top_k: options.topK, similarity_threshold: options.similarityThreshold },
-  );
+  const { passages } = await new KbClient(options).call<{ passages: RetrievedPassage[] }>("POST", ["search"], {
+    query,
+    knowledge_base: name,
+    search: options.search,
+    top_k: options.topK,
+    similarity_threshold: options.similarityThreshold,
+  });
   if (passages.length === 0) console.log("No passage matched.");
-  for (const { document, text, score } of passages) console.log(`${score.toFixed(2)}  ${document}\n${text}\n`);
+  for (const { document, text, score, page, heading } of passages) {
+    const place = page ? `page ${page}` : heading;
+    console.log(`${score.toFixed(2)}  ${place ? `${place}, in ` : ""}${document}\n${text}\n`);
+  }
+}
+
+export async function remove(name: string, documents: string[], options: KbOptions): Promise<void> {
+  const client = new KbClient(options);
+  for (const document of documents) {
+    const failure = await client.removeDocument(name, document);
+    if (failure) {
+      console.error(`${document}: ${failure}`);
+      process.exitCode = 1;
+    } else console.log(`${document}: removed`);
+  }
+}
+
+export async function reindex(name: string, options: SettingOptions & { cancel?: boolean }): Promise<void> {
+  const client = new KbClient(options);
+  if (options.cancel) {
+    await client.call("DELETE", ["knowledge-bases", name, "reindex"]);
+    return console.log(`${name} keeps its index.`);
+  }
+  const { documents, passages } = await client.configure(name, options, "reindex");
+  console.log(`Reindexed ${name}: ${count(documents, "document")}, ${count(passages, "passage")}.`);
+}
+
+export async function deleteBase(name: string, options: KbOptions & { dryRun?: boolean }): Promise<void> {
+  const query = `?dry_run=${Boolean(options.dryRun)}`;
+  const answer = await new KbClient(options).call<DeletionView>("DELETE", ["knowledge-bases", name], undefined, query);
+  const collection = answer.collection_dropped ? " and its collection" : "; its collection is shared, and stays";
+  console.log(`${answer.deleted ? "Deleted" : "Would delete"} ${name}${collection}.`);
+  for (const { origin, policy } of answer.affected_policies)
+    console.log(`Policy ${policy} of ${origin} ${answer.deleted ? "now refuses" : "would refuse"} requests (ERR-268).`);
 }

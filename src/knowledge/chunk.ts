@@ -9,6 +9,7 @@ export const DEFAULT_CHUNK_SIZE = 1000;
 
 // Best first: paragraph, sentence, line, word.
 const BREAKS = [/\n[ \t]*\n/g, /[.!?]\s|[。！？]/g, /\n/g, /\s/g];
+const CHARACTERS = new Intl.Segmenter("en", { granularity: "grapheme" });
 
 /** Passages of at most `chunk_size` characters, each cut at the best break in its second half. */
 export function chunkSections(sections: readonly Section[], chunking: Chunking): Passage[] {
@@ -21,7 +22,7 @@ function split(text: string, { chunk_size, chunk_overlap }: Chunking): string[] 
   while (text.length - start > chunk_size) {
     const from = start + Math.ceil(chunk_size / 2);
     const limit = start + chunk_size;
-    const end = breakIn(text, from, limit, -1) ?? ((text.codePointAt(limit - 1) ?? 0) > 0xffff ? limit - 1 : limit);
+    const end = breakIn(text, from, limit, -1) ?? characterEdge(text, start, limit);
     pieces.push(text.slice(start, end));
     // Repeating at most half of a passage keeps the total within twice the text.
     start = breakIn(text, end - Math.min(chunk_overlap, (end - start) >> 1), end - 2, 0) ?? end;
@@ -37,4 +38,12 @@ function breakIn(text: string, from: number, to: number, which: 0 | -1): number 
     if (match) return from + match.index + match[0].length;
   }
   return undefined;
+}
+
+/** The last place up to `limit` that parts no letter from its accent and no emoji from its modifier. */
+function characterEdge(text: string, start: number, limit: number): number {
+  const edge = CHARACTERS.segment(text.slice(start, limit + 2)).containing(limit - start)?.index;
+  if (edge) return start + edge;
+  // One character fills the passage, so only its code points can be kept whole.
+  return (text.codePointAt(limit - 1) ?? 0) > 0xffff ? limit - 1 : limit;
 }

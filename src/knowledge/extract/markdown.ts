@@ -1,33 +1,30 @@
+import MarkdownIt from "markdown-it";
 import type { Section } from "./extractor.ts";
+import { Outline } from "./outline.ts";
 import { decodeText } from "./text.ts";
 
-const HEADING = /^ {0,3}(#{1,6})[ \t](.*)/;
-const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
-const MAX_TITLE_CHARS = 200;
+const FRONT_MATTER = /^---\n[\w-]+:.*?\n---\n/s;
 
-/** A section for each heading, which stays in its text. A heading with nothing under it joins the next. */
+// Passages keep their Markdown, so only the block structure is parsed.
+const parser = new MarkdownIt({ html: true });
+parser.core.ruler.enableOnly(["block"]);
+
 export function extractMarkdown(bytes: Uint8Array): Section[] {
-  const sections: Section[] = [];
-  const titles: string[] = [];
-  let lines: string[] = [];
-  let hasBody = false;
-  let fence: string | undefined;
-  const endSection = (): void => {
-    sections.push({ text: lines.join("\n"), heading: titles.filter(Boolean).join(" > ") || undefined });
-    [lines, hasBody] = [[], false];
-  };
-  for (const line of decodeText(bytes).split("\n")) {
-    const marker = FENCE.exec(line)?.[1];
-    if (!fence) fence = marker;
-    else if (marker?.startsWith(fence) && line.trim() === marker) fence = undefined;
-    const [, level, title] = (fence ? null : HEADING.exec(line)) ?? [];
-    if (level && title !== undefined) {
-      if (hasBody) endSection();
-      titles.length = level.length - 1;
-      titles.push(title.slice(0, MAX_TITLE_CHARS).toWellFormed().trim().replace(/ +#+$/, ""));
-    } else hasBody ||= line.trim() !== "";
-    lines.push(line);
+  const whole = decodeText(bytes);
+  // Its closing line would make a heading of it.
+  const frontMatter = FRONT_MATTER.exec(whole)?.[0] ?? "";
+  const text = whole.slice(frontMatter.length);
+  const lines = text.split(/(?<=\n)/);
+  const tokens = parser.parse(text, {});
+  const outline = new Outline();
+  outline.body(frontMatter);
+  let done = 0;
+  for (const [at, { type, tag, level, map }] of tokens.entries()) {
+    if (type !== "heading_open" || level > 0 || !map) continue;
+    outline.body(lines.slice(done, map[0]).join(""));
+    outline.heading(Number(tag[1]), tokens[at + 1]?.content ?? "", lines.slice(...map).join(""));
+    done = map[1];
   }
-  endSection();
-  return sections;
+  outline.body(lines.slice(done).join(""));
+  return outline.end();
 }

@@ -7,14 +7,8 @@ import { newIndexId } from "../passage-store.ts";
 import { acrossAllProjects, projectScope } from "../scope.ts";
 import type { BaseAddress, BaseRequest } from "./requests.ts";
 
-/** A knowledge base as the admin API shows it. */
-export interface BaseView extends BaseRequest, Pick<KnowledgeBase, "project" | "name" | "created_at"> {}
-
-export function viewOfBase({ project, name, created_at, index }: KnowledgeBase): BaseView {
-  const { vector_db, collection, embedding, chunk_size, chunk_overlap } = index;
+export function settingsOf({ vector_db, collection, embedding, chunk_size, chunk_overlap }: Index): BaseRequest {
   return {
-    project,
-    name,
     vector_db,
     collection,
     embedding_provider: embedding?.provider,
@@ -22,7 +16,6 @@ export function viewOfBase({ project, name, created_at, index }: KnowledgeBase):
     embedding_dimension: embedding?.dimension,
     chunk_size,
     chunk_overlap,
-    created_at,
   };
 }
 
@@ -30,6 +23,13 @@ export async function findBase({ catalogue }: Knowledge, { project, kb }: BaseAd
   const [base] = await catalogue.knowledgeBases(projectScope(project, kb));
   if (base) return base;
   throw invalidRequest("knowledge_base_not_found", "the project has no knowledge base of that name", 404);
+}
+
+/** The record as it is now. One that was made again under the same name is another. */
+export async function currentBase(knowledge: Knowledge, { id, project, name }: KnowledgeBase): Promise<KnowledgeBase> {
+  const base = await findBase(knowledge, { project, kb: name });
+  if (base.id === id) return base;
+  throw invalidRequest("knowledge_base_not_found", "the knowledge base was deleted meanwhile", 404);
 }
 
 function embeddingFor(knowledge: Knowledge, request: BaseRequest): Embedding | undefined {
@@ -64,49 +64,115 @@ function newIndex(knowledge: Knowledge, request: BaseRequest): Index {
   return { id: newIndexId(), vector_db, collection, embedding, chunk_size, chunk_overlap };
 }
 
-async function isCollectionInUse({ catalogue }: Knowledge, { vector_db, collection }: Index): Promise<boolean> {
-  const indexes = (await catalogue.knowledgeBases(acrossAllProjects())).flatMap(indexesOf);
-  return indexes.some((index) => index.vector_db === vector_db && index.collection === collection);
+function neighboursOf(index: Index, bases: KnowledgeBase[]): Index[] {
+  return bases
+    .flatMap(indexesOf)
+    .filter(({ vector_db, collection }) => vector_db === index.vector_db && collection === index.collection);
 }
 
-/** Creates it, or confirms that it exists with the settings given. */
-export function putBase(knowledge: Knowledge, { project, kb }: BaseAddress, request: BaseRequest): Promise<BaseView> {
+/** Makes an empty index in its store, and pins its collection. */
+async function createIndex(knowledge: Knowledge, request: BaseRequest): Promise<Index> {
   const { catalogue } = knowledge;
+  const index = newIndex(knowledge, request);
+  const pinned = (await catalogue.collection(index.vector_db, index.collection))?.embedding;
+  if (pinned && index.embedding && !Bun.deepEquals(pinned, index.embedding)) {
+    const message = "the collection is pinned to another embedding provider, model or dimension; name a new collection";
+    throw invalidRequest("collection_pinned", message, 409);
+  }
+  await vectorDbNamed(knowledge, index.vector_db).store.createIndex(index);
+  const embedding = pinned ?? index.embedding;
+  await catalogue.saveCollection({ vector_db: index.vector_db, name: index.collection, embedding });
+  return index;
+}
+
+/** Drops, or unpins, the collections of indexes that are gone, where no other index needs them. */
+async function releaseCollections({ catalogue, vectorDbs }: Knowledge, gone: Index[]): Promise<void> {
+  const bases = await catalogue.knowledgeBases(acrossAllProjects());
+  for (const index of gone) {
+    const neighbours = neighboursOf(index, bases);
+    if (neighbours.length === 0) {
+      await vectorDbs.get(index.vector_db)?.store.dropCollection(index.collection);
+      await catalogue.deleteCollection(index.vector_db, index.collection);
+    } else if (index.embedding && !neighbours.some(({ embedding }) => embedding))
+      await catalogue.saveCollection({ vector_db: index.vector_db, name: index.collection });
+  }
+}
+
+/**
+ * Creates it, or sets it on its way to the settings given, which a new `building` index then has. Omitted settings
+ * stay. With `rebuild` it must exist, and gets a new index even if nothing changes.
+ */
+export function putBase(
+  knowledge: Knowledge,
+  address: BaseAddress,
+  request: BaseRequest,
+  rebuild: boolean,
+): Promise<KnowledgeBase> {
+  const { catalogue } = knowledge;
+  const { project, kb: name } = address;
   return catalogue.exclusively(async () => {
-    const [existing] = await catalogue.knowledgeBases(projectScope(project, kb));
-    if (existing) {
-      const view = viewOfBase(existing);
-      if (Bun.deepEquals({ ...view, ...request }, view)) return view;
-      throw invalidRequest("knowledge_base_exists", "the knowledge base exists with other settings", 409);
-    }
-    const index = newIndex(knowledge, request);
-    const pinned = (await catalogue.collection(index.vector_db, index.collection))?.embedding;
-    if (pinned && index.embedding && !Bun.deepEquals(pinned, index.embedding)) {
-      const message = "the collection is pinned to another embedding provider, model or dimension; name a new one";
-      throw invalidRequest("collection_pinned", message, 409);
-    }
+    const [base] = rebuild
+      ? [await findBase(knowledge, address)]
+      : await catalogue.knowledgeBases(projectScope(project, name));
     // The record comes last, so that nothing finds a knowledge base that cannot be searched.
-    await vectorDbNamed(knowledge, index.vector_db).store.createIndex(index);
-    const embedding = pinned ?? index.embedding;
-    await catalogue.saveCollection({ vector_db: index.vector_db, name: index.collection, embedding });
-    const base = { id: newIndexId(), project, name: kb, index, created_at: new Date().toISOString() };
-    await catalogue.saveKnowledgeBase(base);
-    return viewOfBase(base);
+    if (!base) {
+      const index = await createIndex(knowledge, request);
+      const created = { id: newIndexId(), project, name, index, created_at: new Date().toISOString() };
+      await catalogue.saveKnowledgeBase(created);
+      return created;
+    }
+    const target = settingsOf(base.building ?? base.index);
+    const isResized = (request.chunk_size ?? target.chunk_size) !== target.chunk_size;
+    const wanted = { ...target, ...(isResized && { chunk_overlap: undefined }), ...request };
+    const matches = (index: Index): boolean =>
+      Bun.deepEquals(settingsOf(newIndex(knowledge, wanted)), settingsOf(index));
+    if (base.building ? matches(base.building) : !rebuild && matches(base.index)) return base;
+    const building = !rebuild && matches(base.index) ? undefined : await createIndex(knowledge, wanted);
+    const changed = { ...base, building, retired: [base.retired ?? [], base.building ?? []].flat() };
+    await catalogue.saveKnowledgeBase(changed);
+    return changed;
   });
 }
 
-export function deleteBase(knowledge: Knowledge, address: BaseAddress): Promise<{ collection_dropped: boolean }> {
+/** Gives up the `building` index. The one that serves is untouched. */
+export function cancelReindex(knowledge: Knowledge, address: BaseAddress): Promise<KnowledgeBase> {
+  return knowledge.catalogue.exclusively(async () => {
+    const { building = [], retired = [], ...kept } = await findBase(knowledge, address);
+    const base = { ...kept, retired: retired.concat(building) };
+    await knowledge.catalogue.saveKnowledgeBase(base);
+    return base;
+  });
+}
+
+export function dropRetired(knowledge: Knowledge, known: KnowledgeBase): Promise<void> {
+  return knowledge.catalogue.exclusively(async () => {
+    const { retired = [], ...base } = await currentBase(knowledge, known);
+    if (retired.length === 0) return;
+    for (const index of retired) await knowledge.vectorDbs.get(index.vector_db)?.store.dropIndex(index);
+    await knowledge.catalogue.saveKnowledgeBase(base);
+    await releaseCollections(knowledge, retired);
+  });
+}
+
+export interface Deletion {
+  base: KnowledgeBase;
+  isCollectionDropped: boolean;
+  /** No other project has one of its name. */
+  isLastOfName: boolean;
+}
+
+export function deleteBase(knowledge: Knowledge, address: BaseAddress, isDryRun: boolean): Promise<Deletion> {
   const { catalogue, vectorDbs } = knowledge;
   return catalogue.exclusively(async () => {
     const base = await findBase(knowledge, address);
-    // Passages go first: after a crash the record remains, searches fail closed, and the call can be repeated.
-    for (const index of indexesOf(base)) await vectorDbs.get(index.vector_db)?.store.dropIndex(index);
-    await catalogue.deleteKnowledgeBase(base);
-    for (const index of indexesOf(base)) {
-      if (await isCollectionInUse(knowledge, index)) continue;
-      await vectorDbs.get(index.vector_db)?.store.dropCollection(index.collection);
-      await catalogue.deleteCollection(index.vector_db, index.collection);
+    const others = (await catalogue.knowledgeBases(acrossAllProjects())).filter(({ id }) => id !== base.id);
+    if (!isDryRun) {
+      // Passages go first: after a crash the record remains, searches fail closed, and the call can be repeated.
+      for (const index of indexesOf(base)) await vectorDbs.get(index.vector_db)?.store.dropIndex(index);
+      await catalogue.deleteKnowledgeBase(base);
+      await releaseCollections(knowledge, indexesOf(base));
     }
-    return { collection_dropped: !(await catalogue.collection(base.index.vector_db, base.index.collection)) };
+    const isCollectionDropped = neighboursOf(base.index, others).length === 0;
+    return { base, isCollectionDropped, isLastOfName: others.every(({ name }) => name !== base.name) };
   });
 }

@@ -3,8 +3,6 @@ import { type Static, Type } from "@sinclair/typebox";
 import { Name, Strict } from "../../../schemas/shapes.ts";
 import { SEARCH_MODES, ThresholdSchema, TopKSchema } from "../search-settings.ts";
 
-export const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
-
 export const BaseRequestSchema = Type.Partial(
   Strict({
     vector_db: Name(),

@@ -1,148 +1,142 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { Cancellation } from "../../core/cancellation.ts";
-import type { Settings } from "../../core/deployment.ts";
-import { Refusal } from "../../core/refusal.ts";
-import { ResourceLease } from "../../pipeline/resources.ts";
-import { openKnowledge } from "../../stores/open.ts";
-import { describeError, log } from "../../telemetry/log.ts";
-import type { DocumentRecord } from "../catalogue.ts";
+import type { Refusal } from "../../core/refusal.ts";
+import { log } from "../../telemetry/log.ts";
+import type { KnowledgeBase } from "../catalogue.ts";
 import type { Knowledge } from "../knowledge.ts";
 import { retrieve, type RetrievedPassage } from "../retrieve.ts";
-import { acrossAllProjects, projectScope } from "../scope.ts";
+import { projectScope } from "../scope.ts";
 import { DEFAULT_TOP_K } from "../search-settings.ts";
-import { type BaseView, deleteBase, findBase, putBase, viewOfBase } from "./bases.ts";
-import { acceptDocument, findDocument, indexPending, removeDocument, type Upload } from "./documents.ts";
+import { cancelReindex, deleteBase, findBase, putBase } from "./bases.ts";
+import { Batcher } from "./batcher.ts";
+import { Connections } from "./connections.ts";
+import { affectedPolicies, type Deployed } from "./dependents.ts";
+import { acceptDocuments, documentNotFound, removeDocuments } from "./documents.ts";
+import { Indexer } from "./indexer.ts";
+import { Recovery } from "./recovery.ts";
 import type { BaseAddress, BaseRequest, DocumentAddress, SearchRequest } from "./requests.ts";
+import { type BaseView, type DeletionView, type DocumentView, viewOfBase, viewOfDocument } from "./views.ts";
 import { workMarker } from "./work-marker.ts";
 
-/** The connections of one config. They stay open until the calls that began under it have ended. */
-interface Connections {
-  knowledge: Promise<Knowledge>;
-  lease: ResourceLease;
-  users: number;
-}
+type NewFile = DocumentAddress & { source: Uint8Array };
 
-function byName(left: { name: string }, right: { name: string }): number {
-  return left.name.localeCompare(right.name, "en");
-}
+const byName = (left: { name: string }, right: { name: string }): number => left.name.localeCompare(right.name, "en");
+const keyOf = ({ project, kb }: BaseAddress): string => JSON.stringify([project, kb]);
 
-function logFailure(error: unknown): void {
-  log.warn(error instanceof Refusal ? { cause: error.message } : describeError(error), "a document was not indexed");
+function logFailure({ code }: Refusal): void {
+  log.warn({ code }, "indexing in the background failed");
 }
 
 /** All that the admin API asks of knowledge bases. It runs in the ingestion worker; `configure` is its first call. */
 export class IngestService {
-  #current: Connections | undefined;
-  #marker = "";
-  #changes = 0;
-  #mayHaveUnfinished = false;
+  readonly #connections = new Connections();
+  readonly #indexer = new Indexer(this.#connections);
+  readonly #accepts = new Batcher((files: [NewFile, ...NewFile[]]) =>
+    this.#connections.use((knowledge) => acceptDocuments(knowledge, files[0], files)),
+  );
+  readonly #removals = new Batcher((named: [DocumentAddress, ...DocumentAddress[]]) =>
+    this.#connections.use((knowledge) => removeDocuments(knowledge, named[0], named)),
+  );
+  #config!: Deployed;
+  #recovery!: Recovery;
 
-  async configure(settings: Settings): Promise<void> {
-    log.level = settings.proxy.log_level;
-    const previous = this.#current;
-    const lease = new ResourceLease();
-    this.#current = { knowledge: openKnowledge(settings, lease, "write"), lease, users: 1 };
-    this.#marker = workMarker(settings.proxy.data_dir);
-    if (!previous && existsSync(this.#marker)) this.#change((knowledge) => this.#resume(knowledge)).catch(logFailure);
-    // The new config takes its share of the connections before the old one lets go.
-    await this.#current.knowledge.finally(() => previous && this.#leave(previous));
+  configure(config: Deployed): Promise<void> {
+    log.level = config.proxy.log_level;
+    this.#config = config;
+    this.#recovery ??= new Recovery(workMarker(config.proxy.data_dir), () => this.#indexer.sweep());
+    this.#recovery.retrySoon();
+    return this.#connections.open(config);
   }
 
   listBases(project: string): Promise<BaseView[]> {
-    return this.#use(async ({ catalogue }) =>
-      (await catalogue.knowledgeBases(projectScope(project))).map(viewOfBase).sort(byName),
-    );
-  }
-
-  getBase(address: BaseAddress): Promise<BaseView> {
-    return this.#use(async (knowledge) => viewOfBase(await findBase(knowledge, address)));
-  }
-
-  putBase(address: BaseAddress, request: BaseRequest): Promise<BaseView> {
-    return this.#use((knowledge) => putBase(knowledge, address, request));
-  }
-
-  deleteBase(address: BaseAddress): Promise<{ collection_dropped: boolean }> {
-    return this.#use((knowledge) => deleteBase(knowledge, address));
-  }
-
-  listDocuments(address: BaseAddress): Promise<DocumentRecord[]> {
-    return this.#use(async (knowledge) =>
-      (await knowledge.catalogue.documents(await findBase(knowledge, address))).sort(byName),
-    );
-  }
-
-  getDocument(address: DocumentAddress): Promise<DocumentRecord> {
-    return this.#use(async (knowledge) => findDocument(knowledge, await findBase(knowledge, address), address.name));
-  }
-
-  /** Answers once the file is searchable or, without `wait`, once it is durable. */
-  putDocument(address: DocumentAddress, source: Uint8Array, wait: boolean): Promise<Upload> {
-    return this.#change(async (knowledge) => {
-      const upload = await acceptDocument(knowledge, address, source);
-      const hash = upload.pending_hash;
-      if (hash === undefined) return upload;
-      const indexed = this.#change(async (current) => {
-        // The acknowledgement leaves before the slow part takes the thread.
-        if (!wait) await Bun.sleep(0);
-        return indexPending(current, address, hash);
-      });
-      if (wait) return indexed;
-      indexed.catch(logFailure);
-      return upload;
+    return this.#connections.use(async (knowledge) => {
+      const bases = await knowledge.catalogue.knowledgeBases(projectScope(project));
+      return Promise.all(bases.sort(byName).map((base) => this.#view(knowledge, base)));
     });
   }
 
-  deleteDocument(address: DocumentAddress): Promise<void> {
-    return this.#change((knowledge) => removeDocument(knowledge, address));
+  getBase(address: BaseAddress): Promise<BaseView> {
+    return this.#connections.use(async (knowledge) => this.#view(knowledge, await findBase(knowledge, address)));
+  }
+
+  /** Answers once the settings are in force or, without `wait`, once the reindex that they need is on record. */
+  putBase(address: BaseAddress, request: BaseRequest, how: { wait: boolean; rebuild: boolean }): Promise<BaseView> {
+    return this.#changeBase(address, how.wait, (knowledge) => putBase(knowledge, address, request, how.rebuild));
+  }
+
+  cancelReindex(address: BaseAddress): Promise<BaseView> {
+    return this.#changeBase(address, true, (knowledge) => cancelReindex(knowledge, address));
+  }
+
+  async deleteBase(address: BaseAddress, isDryRun: boolean): Promise<DeletionView> {
+    const deletion = await this.#connections.use((knowledge) => deleteBase(knowledge, address, isDryRun));
+    const affected_policies = affectedPolicies(this.#config, deletion);
+    return { deleted: !isDryRun, collection_dropped: deletion.isCollectionDropped, affected_policies };
+  }
+
+  listDocuments(address: BaseAddress): Promise<DocumentView[]> {
+    return this.#connections.use(async (knowledge) => {
+      const base = await findBase(knowledge, address);
+      const records = (await knowledge.catalogue.documents(base)).sort(byName);
+      return records.map((record) => viewOfDocument(record, this.#indexer.stateOfDocument(base, record)));
+    });
+  }
+
+  getDocument(address: DocumentAddress): Promise<DocumentView> {
+    return this.#connections.use(async (knowledge) => {
+      const base = await findBase(knowledge, address);
+      const record = await knowledge.catalogue.document(base, address.name);
+      if (!record) throw documentNotFound();
+      return viewOfDocument(record, this.#indexer.stateOfDocument(base, record));
+    });
+  }
+
+  /** Answers once the file is searchable or, without `wait`, once it is durable. */
+  putDocument(address: DocumentAddress, source: Uint8Array, wait: boolean): Promise<DocumentView> {
+    return this.#recovery.track(async () => {
+      const { base, upload } = await this.#accepts.add(keyOf(address), { ...address, source });
+      if (upload.outcome === "unchanged") return viewOfDocument(upload);
+      const indexed = this.#indexInBackground(base, upload);
+      return viewOfDocument(wait ? await indexed : upload);
+    });
+  }
+
+  async deleteDocument(address: DocumentAddress): Promise<void> {
+    if (!(await this.#recovery.track(() => this.#removals.add(keyOf(address), address)))) throw documentNotFound();
   }
 
   search(project: string, request: SearchRequest): Promise<RetrievedPassage[]> {
     const { query, knowledge_base: kb, top_k: topK = DEFAULT_TOP_K, similarity_threshold: threshold, search } = request;
     const scope = projectScope(project, kb);
-    return this.#use((knowledge) =>
+    return this.#connections.use((knowledge) =>
       retrieve(knowledge, { scope, query, topK, threshold, search, cancellation: new Cancellation() }),
     );
   }
 
-  async #resume(knowledge: Knowledge): Promise<void> {
-    for (const base of await knowledge.catalogue.knowledgeBases(acrossAllProjects())) {
-      for (const { name, status, pending_hash } of await knowledge.catalogue.documents(base)) {
-        const address = { project: base.project, kb: base.name, name };
-        if (status === "pending")
-          await this.#change((current) => indexPending(current, address, pending_hash as string)).catch(logFailure);
-        // Read again, since it may have been uploaded anew while earlier ones were indexed.
-        if (status === "removing" && (await knowledge.catalogue.document(base, name))?.status === "removing")
-          await this.deleteDocument(address).catch(logFailure);
-      }
-    }
+  /** Apart from `putDocument`, so that a file that waits its turn is not held in memory. */
+  #indexInBackground(base: KnowledgeBase, record: DocumentView): Promise<DocumentView> {
+    return this.#inBackground(() => this.#indexer.index(base, record));
   }
 
-  /** Runs work that a crash could leave unfinished. */
-  async #change<Result>(work: (knowledge: Knowledge) => Promise<Result>): Promise<Result> {
-    if (this.#changes === 0) writeFileSync(this.#marker, "");
-    this.#changes++;
-    try {
-      return await this.#use(work);
-    } catch (error) {
-      this.#mayHaveUnfinished ||= !(error instanceof Refusal && error.status < 500);
-      throw error;
-    } finally {
-      if (--this.#changes === 0 && !this.#mayHaveUnfinished) rmSync(this.#marker, { force: true });
-    }
+  #inBackground<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#recovery.track(work);
+    result.catch(logFailure);
+    return result;
   }
 
-  async #use<Result>(work: (knowledge: Knowledge) => Promise<Result>): Promise<Result> {
-    const connections = this.#current as Connections;
-    connections.users++;
-    try {
-      return await work(await connections.knowledge);
-    } finally {
-      this.#leave(connections);
-    }
+  #changeBase(
+    address: BaseAddress,
+    wait: boolean,
+    change: (knowledge: Knowledge) => Promise<KnowledgeBase>,
+  ): Promise<BaseView> {
+    return this.#recovery.track(async () => {
+      const base = await this.#connections.use(change);
+      const settled = this.#inBackground(() => this.#indexer.settle(base));
+      if (wait) await settled;
+      return this.getBase(address);
+    });
   }
 
-  #leave(connections: Connections): void {
-    if (--connections.users === 0) connections.lease.release();
+  async #view({ catalogue }: Knowledge, base: KnowledgeBase): Promise<BaseView> {
+    return viewOfBase(base, await catalogue.documents(base), this.#indexer.errorOfReindex(base));
   }
 }

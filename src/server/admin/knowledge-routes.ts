@@ -2,10 +2,12 @@ import type { Static, TObject } from "@sinclair/typebox";
 import { Errors } from "@sinclair/typebox/errors";
 import { type AnyElysia, Elysia } from "elysia";
 import { parseOrUndefined } from "../../core/json.ts";
-import { invalidRequest } from "../../core/refusal.ts";
+import { invalidRequest, type Refusal } from "../../core/refusal.ts";
+import { MAX_DOCUMENT_BYTES, oversized } from "../../knowledge/extract/limits.ts";
+import { ByteBudget } from "../../knowledge/ingest/budget.ts";
 import type { Ingestion } from "../../knowledge/ingest/ingestion.ts";
 import type { DocumentAddress } from "../../knowledge/ingest/requests.ts";
-import { BaseRequestSchema, MAX_DOCUMENT_BYTES, SearchRequestSchema } from "../../knowledge/ingest/requests.ts";
+import { BaseRequestSchema, SearchRequestSchema } from "../../knowledge/ingest/requests.ts";
 import { readBytes } from "../../outbound/body.ts";
 import { OutboundFailure } from "../../outbound/failure.ts";
 
@@ -13,17 +15,17 @@ const MAX_JSON_BYTES = 1024 * 1024;
 const MAX_NAME_CHARS = 1024;
 const RAW = { parse: "none" } as const;
 
-async function readBody(request: Request, limit: number): Promise<Uint8Array> {
+async function readBody(request: Request, limit: number, tooLarge: () => Refusal): Promise<Uint8Array> {
   try {
     return await readBytes(new Response(request.body), limit);
   } catch (error) {
-    if (!(error instanceof OutboundFailure)) throw error;
-    throw invalidRequest("body_too_large", `the body is larger than ${limit} bytes`, 413);
+    throw error instanceof OutboundFailure ? tooLarge() : error;
   }
 }
 
 async function readJson<Schema extends TObject>(request: Request, schema: Schema): Promise<Static<Schema>> {
-  const body = parseOrUndefined(new TextDecoder().decode(await readBody(request, MAX_JSON_BYTES)) || "{}");
+  const tooLarge = (): Refusal => invalidRequest("body_too_large", `the body is over ${MAX_JSON_BYTES} bytes`, 413);
+  const body = parseOrUndefined(new TextDecoder().decode(await readBody(request, MAX_JSON_BYTES, tooLarge)) || "{}");
   const error = Errors(schema, body).First();
   if (!error) return body as Static<Schema>;
   const [field, fields] = [error.path.slice(1), Object.keys(schema.properties)];
@@ -50,36 +52,58 @@ function addressOf(request: Request): DocumentAddress {
   return { project: decode(project), kb: decode(kb), name: decode(rest.join("/")).normalize("NFC") };
 }
 
+/** A misspelt switch is refused: `?dryrun` must not delete. */
+function switchOf(request: Request, name: string, byDefault: boolean): boolean {
+  const given = [...new URL(request.url).searchParams];
+  if (given.some(([key, value]) => key !== name || !/^(true|false)$/.test(value)))
+    throw invalidRequest("invalid_query", `the only query here is ${name}=true or ${name}=false`);
+  return given[0] ? given[0][1] === "true" : byDefault;
+}
+
 export function knowledgeRoutes(ingestion: Ingestion): AnyElysia {
+  const uploads = new ByteBudget(4 * MAX_DOCUMENT_BYTES, 1024);
+
+  async function putBase(request: Request, rebuild: boolean): Promise<Response> {
+    const how = { wait: switchOf(request, "wait", true), rebuild };
+    const settings = await readJson(request, BaseRequestSchema);
+    const base = await ingestion.rpc.call("putBase", addressOf(request), settings, how);
+    return Response.json(base, { status: base.reindex ? 202 : 200 });
+  }
+
+  function putDocument(request: Request): Promise<Response> {
+    const [address, wait] = [addressOf(request), switchOf(request, "wait", true)];
+    if (address.name === "") throw invalidRequest("invalid_name", "the document needs a name");
+    const size = Number(request.headers.get("content-length") ?? MAX_DOCUMENT_BYTES);
+    if (size > MAX_DOCUMENT_BYTES) throw oversized();
+    return uploads.spend(size, async () => {
+      const source = await readBody(request, MAX_DOCUMENT_BYTES, oversized);
+      const document = await ingestion.rpc.call("putDocument", address, source, wait);
+      return Response.json(document, { status: wait ? 200 : 202 });
+    });
+  }
+
   return new Elysia({ prefix: "/admin/projects/:project" })
     .get("/knowledge-bases", async ({ request }) => ({
       knowledge_bases: await ingestion.rpc.call("listBases", addressOf(request).project),
     }))
     .get("/knowledge-bases/:kb", ({ request }) => ingestion.rpc.call("getBase", addressOf(request)))
-    .put(
+    .put("/knowledge-bases/:kb", ({ request }) => putBase(request, false), RAW)
+    .delete(
       "/knowledge-bases/:kb",
-      async ({ request }) =>
-        ingestion.rpc.call("putBase", addressOf(request), await readJson(request, BaseRequestSchema)),
+      ({ request }) => ingestion.rpc.call("deleteBase", addressOf(request), switchOf(request, "dry_run", false)),
       RAW,
     )
-    .delete("/knowledge-bases/:kb", ({ request }) => ingestion.rpc.call("deleteBase", addressOf(request)), RAW)
+    .post("/knowledge-bases/:kb/reindex", ({ request }) => putBase(request, true), RAW)
+    .delete(
+      "/knowledge-bases/:kb/reindex",
+      ({ request }) => ingestion.rpc.call("cancelReindex", addressOf(request)),
+      RAW,
+    )
     .get("/knowledge-bases/:kb/documents", async ({ request }) => ({
       documents: await ingestion.rpc.call("listDocuments", addressOf(request)),
     }))
     .get("/knowledge-bases/:kb/documents/*", ({ request }) => ingestion.rpc.call("getDocument", addressOf(request)))
-    .put(
-      "/knowledge-bases/:kb/documents/*",
-      async ({ request, query }) => {
-        const address = addressOf(request);
-        if (address.name === "") throw invalidRequest("invalid_name", "the document needs a name");
-        const source = await readBody(request, MAX_DOCUMENT_BYTES);
-        const wait = query.wait !== "false";
-        return Response.json(await ingestion.rpc.call("putDocument", address, source, wait), {
-          status: wait ? 200 : 202,
-        });
-      },
-      RAW,
-    )
+    .put("/knowledge-bases/:kb/documents/*", ({ request }) => putDocument(request), RAW)
     .delete(
       "/knowledge-bases/:kb/documents/*",
       ({ request }) => ingestion.rpc.call("deleteDocument", addressOf(request)).then(() => ({ deleted: true })),
