@@ -29,6 +29,17 @@ export function checkRules(config: Config, problems: Problems): void {
   }
 }
 
+/** Other providers' schemas refuse the key as unknown, which would send the reader looking for a typo. */
+function explainMisplacedGuardrail(origin: ConfigPath, problems: Problems): void {
+  for (const problem of problems.errors) {
+    const { path, message } = problem;
+    const isProviderKey = Bun.deepEquals(path.slice(0, -2), [...origin, "action", "providers"]);
+    if (!isProviderKey || path.at(-1) !== "bedrock_guardrail" || message !== "is not a known key") continue;
+    problem.message = "works only with `provider_type: bedrock`, since it runs inside the Converse call";
+    problem.remedy = "to guard this provider, list the guardrail under `guardrails.external` with `provider: bedrock`";
+  }
+}
+
 function checkOrigin(origin: OriginConfig, path: ConfigPath, config: Config, problems: Problems): void {
   const soundEntries = <Entry>(entries: Entry[] | undefined, ...at: ConfigPath): [Entry, ConfigPath][] =>
     (entries ?? [])
@@ -67,6 +78,12 @@ function checkOrigin(origin: OriginConfig, path: ConfigPath, config: Config, pro
     for (const [check, at] of soundEntries(action?.guardrails?.[side], "action", "guardrails", side)) {
       builtinOf(check).check?.(check, problems.at(...at));
     }
+  }
+  explainMisplacedGuardrail(path, problems);
+  const inline = providers.find(([provider]) => provider.enabled && "bedrock_guardrail" in provider);
+  if (inline && adapters.some(([adapter]) => adapter.provider === "bedrock")) {
+    const message = "is set beside a `bedrock` entry in `guardrails.external`, and AWS bills each evaluation";
+    problems.at(...inline[1]).warning(["bedrock_guardrail"], message, "keep one, unless you mean to pay for both");
   }
   if (isActionSound) checkRouting(action, problems.at(...path, "action"));
   requireUnique(

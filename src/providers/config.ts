@@ -1,5 +1,5 @@
 import { type Static, type TObject, Type } from "@sinclair/typebox";
-import { Choice, Tagged } from "../../schemas/shapes.ts";
+import { Choice, Strict, Tagged } from "../../schemas/shapes.ts";
 import type { Findings } from "../core/deployment.ts";
 import { checkPrivateUrl } from "../outbound/check-url.ts";
 import type { ProviderConfig } from "./provider.ts";
@@ -14,10 +14,16 @@ const AnyProviderSchema = Type.Unsafe<ProviderConfig>(
   ),
 );
 
+const StrategySchema = Choice(["round_robin", "weighted", "fallback_chain"]);
+export type Strategy = Static<typeof StrategySchema>;
+
 /** The keys of an origin's `action` that choose a provider. */
 export const ROUTING_FIELDS = {
   providers: Type.Array(AnyProviderSchema, { minItems: 1 }),
-  routing: Choice(["round_robin"], { default: "round_robin" }),
+  routing: Type.Union([StrategySchema, Strict({ strategy: StrategySchema })], {
+    default: "round_robin",
+    description: "One of round_robin, weighted and fallback_chain.",
+  }),
   allowed_models: Type.Array(Type.String(), { default: [], description: "Empty allows any model." }),
   blocked_models: Type.Array(Type.String(), { default: [] }),
   max_body_size: Type.Integer({
@@ -30,6 +36,10 @@ export const ROUTING_FIELDS = {
 
 export type RoutingConfig = Static<TObject<typeof ROUTING_FIELDS>>;
 
+export function strategyOf({ routing }: RoutingConfig): Strategy {
+  return typeof routing === "string" ? routing : routing.strategy;
+}
+
 export function checkProvider(config: ProviderConfig, findings: Findings): void {
   const keys = { url: "base_url", allow: "allow_private_base_url" };
   checkPrivateUrl(config.base_url, config.allow_private_base_url, keys, findings);
@@ -40,5 +50,7 @@ export function checkProvider(config: ProviderConfig, findings: Findings): void 
 export function checkRouting(config: RoutingConfig, findings: Findings): void {
   if (!config.providers.some((provider) => provider.enabled)) {
     findings.error(["providers"], "has no enabled provider", "enable one");
+  } else if (strategyOf(config) === "weighted" && !config.providers.some(({ enabled, weight }) => enabled && weight)) {
+    findings.error(["providers"], "has no enabled provider with a weight above 0", "give one a weight");
   }
 }

@@ -17,6 +17,19 @@ const COMMON_FIELDS = {
     description: "Requested name to upstream name.",
   }),
   enabled: Type.Boolean({ default: true }),
+  weight: Type.Integer({
+    minimum: 0,
+    maximum: 1_000_000,
+    default: 1,
+    description: "Its share under `weighted` routing. With 0 it only takes over from one that failed.",
+  }),
+  priority: Type.Optional(Type.Integer({ description: "Lower is tried first; unset, last." })),
+  max_retries: Type.Integer({
+    minimum: 0,
+    maximum: 10,
+    default: 0,
+    description: "Further attempts here before the next provider is tried.",
+  }),
   timeout_ms: Type.Integer({
     minimum: 1,
     maximum: 86_400_000,
@@ -50,6 +63,8 @@ export type Provider = (call: ProviderCall) => Promise<Reply>;
 
 export interface ProviderDefinition<Schema extends TObject = TObject> {
   readonly schema: Schema;
+  /** The endpoints below `/v1` that it has. Default: all. */
+  readonly paths?: readonly string[];
   check?(config: Static<Schema>, findings: Findings): void;
   create(config: Static<Schema>, context: BuildContext): Awaitable<Provider>;
 }

@@ -4,14 +4,11 @@ import type { Exchange } from "../core/exchange.ts";
 import { clientLeft, Refusal, upstreamFailure } from "../core/refusal.ts";
 import type { Reply } from "../core/reply.ts";
 import { failureOf } from "../outbound/client.ts";
-import type { RoutingConfig } from "./config.ts";
-import type { Provider, ProviderConfig, ProviderDefinition } from "./provider.ts";
+import { type RoutingConfig, strategyOf } from "./config.ts";
+import { causeToRetry, failovers, onceBegun, pause, pauseBeforeRetry } from "./failover.ts";
+import type { ProviderDefinition } from "./provider.ts";
 import { providerTypes } from "./registry.ts";
-
-interface Upstream {
-  config: ProviderConfig;
-  call: Provider;
-}
+import { Selection, type Upstream } from "./selection.ts";
 
 function refusalFor(error: unknown, cancellation: Cancellation): Refusal {
   if (error instanceof Refusal) return error;
@@ -33,12 +30,10 @@ async function* refusingOnFailure<Item>(
   }
 }
 
-/** Chooses a provider for each request and calls it. */
+/** Chooses a provider for each request and calls it, and others while it fails and the caller has been sent nothing. */
 export class Router {
-  #turn = 0;
-
   private constructor(
-    private readonly upstreams: Upstream[],
+    private readonly selection: Selection,
     private readonly maxAnswerBytes: number,
   ) {}
 
@@ -46,49 +41,78 @@ export class Router {
     const enabled = config.providers.filter((provider) => provider.enabled);
     const upstreams = enabled.map(async (provider) => {
       const definition = providerTypes[provider.provider_type] as ProviderDefinition;
-      return { config: provider, call: await definition.create(provider, context) };
+      return { config: provider, paths: definition.paths, call: await definition.create(provider, context) };
     });
-    return new Router(await Promise.all(upstreams), config.max_body_size);
+    return new Router(new Selection(await Promise.all(upstreams), strategyOf(config)), config.max_body_size);
   }
 
-  async call(exchange: Exchange): Promise<Reply> {
-    const candidates = this.#serving(exchange.model);
-    const { config, call } = candidates[this.#turn++ % candidates.length] as Upstream;
+  call(exchange: Exchange): Promise<Reply> {
+    const order = this.selection.order(exchange);
+    const first = order[0] as Upstream;
+    const isSimple = order.length === 1 && first.config.max_retries === 0 && !exchange.clearance;
+    return isSimple ? this.#attempt(first, exchange, exchange.cancellation, false) : this.#tryInTurn(order, exchange);
+  }
+
+  async #tryInTurn(order: Upstream[], exchange: Exchange): Promise<Reply> {
+    // A check that runs beside the call can end the exchange at any time, and may have done so already.
+    const scope = exchange.cancellation.child();
+    exchange.onFinish(() => scope.cancel("superseded"));
+    if (exchange.clearance) await Promise.race([exchange.clearance, undefined]);
+    for (let index = 0, retries = 0; ;) {
+      const upstream = order[index] as Upstream;
+      const mayRetry = retries < upstream.config.max_retries;
+      try {
+        return await this.#attempt(upstream, exchange, scope, mayRetry || index + 1 < order.length);
+      } catch (error) {
+        const cause = causeToRetry(error as Refusal);
+        if (!cause || scope.reason) throw error;
+        const pauseMs = mayRetry ? pauseBeforeRetry(error as Refusal, retries) : undefined;
+        const next = pauseMs === undefined ? order[++index] : upstream;
+        if (!next) throw error;
+        retries = next === upstream ? retries + 1 : 0;
+        if (pauseMs !== undefined) await pause(pauseMs, scope);
+        failovers.inc({ origin: exchange.caller.origin, from: upstream.config.name, to: next.config.name, cause });
+        exchange.usage = undefined;
+      }
+    }
+  }
+
+  /** Throws only Refusals. */
+  async #attempt(
+    { config, call }: Upstream,
+    exchange: Exchange,
+    scope: Cancellation,
+    isReplaceable: boolean,
+  ): Promise<Reply> {
     const model = Object.hasOwn(config.model_map, exchange.model)
       ? (config.model_map[exchange.model] as string)
       : exchange.model;
     const step = exchange.beginStep(config.name, "provider");
-    const cancellation = exchange.cancellation.child(config.timeout_ms);
+    const cancellation = scope.child(config.timeout_ms);
     exchange.provider = config.name;
     try {
       const request = exchange.finalRequest();
-      const reply = await call({ exchange, request, model, maxAnswerBytes: this.maxAnswerBytes, cancellation });
+      let reply = await call({ exchange, request, model, maxAnswerBytes: this.maxAnswerBytes, cancellation });
+      if (reply.kind === "text") cancellation.release();
+      else {
+        // Closes the connection of a body that was not read to its end.
+        exchange.onFinish(() => cancellation.cancel("superseded"));
+        if (reply.kind === "stream") {
+          const events = refusingOnFailure(reply.events, cancellation);
+          reply = { kind: "stream", events: isReplaceable ? await onceBegun(events) : events };
+        } else {
+          const chunks = refusingOnFailure(reply.chunks, cancellation);
+          reply = { ...reply, chunks: isReplaceable ? await onceBegun(chunks) : chunks };
+        }
+      }
       exchange.upstreamModel = model;
       exchange.endStep(step, "ok");
-      if (reply.kind === "text") {
-        cancellation.release();
-        return reply;
-      }
-      // Closes the connection of a body that was not read to its end.
-      exchange.onFinish(() => cancellation.cancel("superseded"));
-      return reply.kind === "stream"
-        ? { kind: "stream", events: refusingOnFailure(reply.events, cancellation) }
-        : { ...reply, chunks: refusingOnFailure(reply.chunks, cancellation) };
+      return reply;
     } catch (error) {
       const refusal = refusalFor(error, cancellation);
       cancellation.cancel("superseded");
       exchange.endStep(step, refusal.code);
       throw refusal;
     }
-  }
-
-  /** A model that nobody serves is offered to all. */
-  #serving(model: string): Upstream[] {
-    if (this.upstreams.length === 1) return this.upstreams;
-    const serving = this.upstreams.filter(
-      ({ config }) =>
-        config.models.length === 0 || config.models.includes(model) || Object.hasOwn(config.model_map, model),
-    );
-    return serving.length > 0 ? serving : this.upstreams;
   }
 }

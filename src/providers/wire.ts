@@ -1,19 +1,58 @@
 /** The OpenAI wire format, for every provider that speaks it. */
 import { isUtf8 } from "node:buffer";
-import { isObject, parseOrUndefined } from "../core/json.ts";
-import { upstreamFailure } from "../core/refusal.ts";
+import { isObject, type Json, parseOrUndefined } from "../core/json.ts";
+import { invalidRequest, type Refusal, upstreamFailure } from "../core/refusal.ts";
 import type { Reply, ServerEvent } from "../core/reply.ts";
 import { readEvents } from "../dialects/sse.ts";
 import { usageIn } from "../dialects/usage.ts";
 import { discard, readBytes, readText } from "../outbound/body.ts";
-import type { ProviderCall } from "./provider.ts";
+import { outbound } from "../outbound/client.ts";
+import type { Provider, ProviderCall, ProviderConfig } from "./provider.ts";
 import { upstreamError } from "./upstream-error.ts";
 
 const MAX_ERROR_BYTES = 64 * 1024;
+const MAX_MODEL_CHARS = 2048;
 const TEXTUAL = /^(text\/|application\/([\w.-]+\+)?(json|xml|x-ndjson|json-seq|javascript)\b)/i;
 const decoder = new TextDecoder();
 
-export function encodeRequest({ request, model }: ProviderCall): string | FormData {
+export function speakOpenAi(
+  config: ProviderConfig,
+  headers: Record<string, string>,
+  urlOf: (call: ProviderCall) => string,
+): Provider {
+  const jsonHeaders = { ...headers, "content-type": "application/json" };
+  return async (call) => {
+    const body = encodeRequest(call);
+    const response = await outbound.send({
+      url: urlOf(call),
+      headers: typeof body === "string" ? jsonHeaders : headers,
+      body,
+      allowPrivate: config.allow_private_base_url,
+      cancellation: call.cancellation,
+    });
+    return readReply(response, call, config.api_key);
+  };
+}
+
+/** Escaping makes any name one segment of a path, except a name of dots, which would lead elsewhere. */
+export function checkModelInPath(model: string): void {
+  if (/^\.*$/.test(model) || model.length > MAX_MODEL_CHARS || !model.isWellFormed()) {
+    throw invalidRequest("invalid_body", "`model` must name one of the provider's models");
+  }
+}
+
+/** The body of an answer that is not 2xx. Throws for a redirect. */
+export async function readErrorBody(response: Response): Promise<Json> {
+  if (response.status >= 400) return parseOrUndefined(await readText(response, MAX_ERROR_BYTES).catch(() => ""));
+  discard(response);
+  throw upstreamFailure("upstream_redirect", "the provider answered with a redirect, which is not followed");
+}
+
+export function streamInterrupted(): Refusal {
+  return upstreamFailure("stream_interrupted", "the provider's stream ended before the answer did");
+}
+
+function encodeRequest({ request, model }: ProviderCall): string | FormData {
   const keepsModel = model === (request.body.model ?? "");
   const body = keepsModel ? request.body : { ...request.body, model };
   if (!request.files) return (keepsModel && request.original) || JSON.stringify(body);
@@ -24,19 +63,10 @@ export function encodeRequest({ request, model }: ProviderCall): string | FormDa
   return form;
 }
 
-export async function readReply(
-  response: Response,
-  call: ProviderCall,
-  credential: string | undefined,
-): Promise<Reply> {
+async function readReply(response: Response, call: ProviderCall, credential: string | undefined): Promise<Reply> {
   const { status, headers } = response;
-  if (status >= 300 && status < 400) {
-    discard(response);
-    throw upstreamFailure("upstream_redirect", "the provider answered with a redirect, which is not followed");
-  }
   if (!response.ok) {
-    const body = parseOrUndefined(await readText(response, MAX_ERROR_BYTES).catch(() => ""));
-    throw upstreamError(status, body, call, [credential], headers.get("retry-after"));
+    throw upstreamError(status, await readErrorBody(response), call, [credential], headers.get("retry-after"));
   }
   const contentType = headers.get("content-type") ?? "application/json";
   if (/^text\/event-stream/i.test(contentType))
@@ -85,5 +115,5 @@ async function* relayEvents(
     }
     yield events;
   }
-  if (!isWhole) throw upstreamFailure("stream_interrupted", "the provider's stream ended before the answer did");
+  if (!isWhole) throw streamInterrupted();
 }
