@@ -65,6 +65,8 @@ export interface ProviderDefinition<Schema extends TObject = TObject> {
   readonly schema: Schema;
   /** The endpoints below `/v1` that it has. Default: all. */
   readonly paths?: readonly string[];
+  /** Whether the provider runs a guardrail of its own, which no caller may steer around. */
+  isGuarded?(config: Static<Schema>): boolean;
   check?(config: Static<Schema>, findings: Findings): void;
   create(config: Static<Schema>, context: BuildContext): Awaitable<Provider>;
 }

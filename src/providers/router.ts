@@ -41,7 +41,8 @@ export class Router {
     const enabled = config.providers.filter((provider) => provider.enabled);
     const upstreams = enabled.map(async (provider) => {
       const definition = providerTypes[provider.provider_type] as ProviderDefinition;
-      return { config: provider, paths: definition.paths, call: await definition.create(provider, context) };
+      const call = await definition.create(provider, context);
+      return { config: provider, paths: definition.paths, isGuarded: definition.isGuarded?.(provider) ?? false, call };
     });
     return new Router(new Selection(await Promise.all(upstreams), strategyOf(config)), config.max_body_size);
   }

@@ -8,6 +8,7 @@ export interface Upstream {
   config: ProviderConfig;
   /** The endpoints that it has, where it has not all. */
   paths: readonly string[] | undefined;
+  isGuarded: boolean;
   call: Provider;
 }
 
@@ -55,8 +56,9 @@ export class Selection {
     );
     const offered = serving.length > 0 ? serving : this.#upstreams;
     const able = offered.filter(({ paths }) => paths?.includes(path) ?? true);
-    if (able.length === 0) {
-      const type = offered[0]?.config.provider_type;
+    const unable = able.length === 0 ? offered[0] : offered.find((one) => one.isGuarded && !able.includes(one));
+    if (unable) {
+      const type = unable.config.provider_type;
       throw invalidRequest("unsupported_endpoint", `a \`${type}\` provider cannot serve /v1${path}`);
     }
     const isWeighted = this.strategy === "weighted";

@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { isObject, type Json, parseOrUndefined } from "../core/json.ts";
 import { invalidRequest, type Refusal, upstreamFailure } from "../core/refusal.ts";
 import type { Reply, ServerEvent } from "../core/reply.ts";
+import { DONE } from "../dialects/choice-deltas.ts";
 import { readEvents } from "../dialects/sse.ts";
 import { usageIn } from "../dialects/usage.ts";
 import { discard, readBytes, readText } from "../outbound/body.ts";
@@ -12,6 +13,8 @@ import { upstreamError } from "./upstream-error.ts";
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_MODEL_CHARS = 2048;
+// After `[DONE]`: long enough for the body to end, which keeps the connection for reuse, and no longer.
+const LINGER_MS = 100;
 const TEXTUAL = /^(text\/|application\/([\w.-]+\+)?(json|xml|x-ndjson|json-seq|javascript)\b)/i;
 const decoder = new TextDecoder();
 
@@ -99,21 +102,32 @@ async function* relayEvents(
   credential: string | undefined,
 ): AsyncGenerator<ServerEvent[]> {
   const { exchange } = call;
-  const completes = exchange.dialect.stream?.completion(call.request.body) ?? ((): boolean => true);
+  const { dialect } = exchange;
+  const completes =
+    dialect.stream?.completion(call.request.body) ?? ((event): boolean => dialect.endsStream?.(event.data) ?? true);
   let isWhole = false;
-  for await (const events of readEvents(response.body ?? [], call.maxAnswerBytes)) {
-    for (const [index, event] of events.entries()) {
-      try {
-        if (event.event === "error") throw upstreamError(502, parseOrUndefined(event.data), call, [credential]);
-        throwIfError(event.data, call, credential);
-      } catch (error) {
-        if (index > 0) yield events.slice(0, index);
-        throw error;
+  let lingering: Timer | undefined;
+  try {
+    for await (const events of readEvents(response.body ?? [], call.maxAnswerBytes)) {
+      if (lingering) continue;
+      for (const [index, event] of events.entries()) {
+        try {
+          if (event.event === "error") throw upstreamError(502, parseOrUndefined(event.data), call, [credential]);
+          throwIfError(event.data, call, credential);
+        } catch (error) {
+          if (index > 0) yield events.slice(0, index);
+          throw error;
+        }
+        isWhole = completes(event) || isWhole;
+        exchange.usage = usageIn(event.data) ?? exchange.usage;
       }
-      isWhole = completes(event) || isWhole;
-      exchange.usage = usageIn(event.data) ?? exchange.usage;
+      yield events;
+      if (events.at(-1)?.data === DONE) lingering = setTimeout(() => call.cancellation.cancel("superseded"), LINGER_MS);
     }
-    yield events;
+  } catch (error) {
+    if (!lingering) throw error;
+  } finally {
+    clearTimeout(lingering);
   }
   if (!isWhole) throw streamInterrupted();
 }

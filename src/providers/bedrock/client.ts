@@ -23,7 +23,7 @@ async function openClient(config: BedrockConfig): Promise<BedrockRuntimeClient> 
   return new BedrockRuntimeClient({
     ...identity,
     region,
-    endpoint: config.base_url ?? bedrockRuntimeUrl(region),
+    endpoint: config.base_url?.replace(/\/+$/, "") ?? bedrockRuntimeUrl(region),
     useFipsEndpoint: false,
     useDualstackEndpoint: false,
     defaultsMode: "standard",
