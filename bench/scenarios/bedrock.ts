@@ -24,7 +24,7 @@ export default [
     body: (random) => chatBody(random, bytes),
     mockRoutes: { [CONVERSE]: () => Response.json(ANSWER) },
     config,
-    calls: { [CONVERSE]: 1 },
+    calls: { model: 0, [CONVERSE]: 1 },
     rate,
   })),
   {
@@ -33,7 +33,7 @@ export default [
     body: (random) => ({ ...chatBody(random, 1e3), stream: true }),
     mockRoutes: { [CONVERSE_STREAM]: () => new Response(FRAMES) },
     config,
-    calls: { [CONVERSE_STREAM]: 1 },
+    calls: { model: 0, [CONVERSE_STREAM]: 1 },
     rate: 100,
   },
 ] satisfies LoadRow[];

@@ -8,7 +8,7 @@ export const USAGE = { inputTokens: 7, outputTokens: 4, totalTokens: 11 };
 export const conversePath = (model = MODEL) => `/model/${encodeURIComponent(model)}/converse`;
 export const streamPath = (model = MODEL) => `${conversePath(model)}-stream`;
 
-export const bedrockProvider = (mock, fields = {}) => ({
+export const bedrockProvider = (mock: { url: string }, fields: Record<string, unknown> = {}) => ({
   name: "bedrock",
   provider_type: "bedrock",
   base_url: mock.url,
@@ -17,24 +17,24 @@ export const bedrockProvider = (mock, fields = {}) => ({
   ...fields,
 });
 
-export const converse = (content, stopReason = "end_turn", fields = {}) => ({
+export const converse = (content: string | object[], stopReason = "end_turn", fields = {}) => ({
   output: { message: { role: "assistant", content: typeof content === "string" ? [{ text: content }] : content } },
   stopReason,
   usage: USAGE,
   ...fields,
 });
 
-export const awsError = (status, type, message) =>
+export const awsError = (status: number, type: string, message: string) =>
   Response.json({ message }, { status, headers: { "x-amzn-errortype": `${type}:http://internal.example.com/` } });
 
-function uint32(value) {
+function uint32(value: number) {
   const bytes = Buffer.alloc(4);
   bytes.writeUInt32BE(value);
   return bytes;
 }
 
 /** One frame of `application/vnd.amazon.eventstream`, built without the SDK. */
-export function frame(type, payload, kind = "event") {
+export function frame(type: string, payload: object, kind = "event") {
   const fields = { ":message-type": kind, [`:${kind}-type`]: type, ":content-type": "application/json" };
   const headers = Buffer.concat(
     Object.entries(fields).map(([name, value]) =>
@@ -47,7 +47,7 @@ export function frame(type, payload, kind = "event") {
   return Buffer.concat([message, uint32(crc32(message))]);
 }
 
-export const textFrames = (pieces, stopReason = "end_turn", metadata = {}) => [
+export const textFrames = (pieces: string[], stopReason = "end_turn", metadata = {}) => [
   frame("messageStart", { role: "assistant" }),
   ...pieces.map((text) => frame("contentBlockDelta", { contentBlockIndex: 0, delta: { text } })),
   frame("contentBlockStop", { contentBlockIndex: 0 }),
@@ -56,7 +56,7 @@ export const textFrames = (pieces, stopReason = "end_turn", metadata = {}) => [
 ];
 
 /** The frames, written `size` bytes at a time. With `ending`, the response stays open until that settles. */
-export function eventStream(frames, size = Infinity, ending = undefined) {
+export function eventStream(frames: Buffer[], size = Infinity, ending?: Promise<unknown>) {
   const bytes = Buffer.concat(frames);
   async function* body() {
     for (let start = 0; start < bytes.length; start += size) {
@@ -68,14 +68,17 @@ export function eventStream(frames, size = Infinity, ending = undefined) {
   return new Response(body(), { headers: { "content-type": "application/vnd.amazon.eventstream" } });
 }
 
+type RecordedCall = { method: string; path: string; headers: Record<string, string>; bytes: Uint8Array };
+
 /** The signature that AWS would work out for a call that the mock recorded, from the SigV4 rules alone. */
-export function expectedSignature({ method, path, headers, bytes }, secret) {
-  const sha256 = (data) => createHash("sha256").update(data).digest("hex");
-  const hmac = (key, data) => createHmac("sha256", key).update(data).digest();
-  const [, scope, signed] = /Credential=[^/]+\/([^,]+), SignedHeaders=([^,]+)/.exec(headers.authorization);
+export function expectedSignature({ method, path, headers, bytes }: RecordedCall, secret: string) {
+  const sha256 = (data: string | Uint8Array) => createHash("sha256").update(data).digest("hex");
+  const hmac = (key: Buffer, data: string): Buffer => createHmac("sha256", key).update(data).digest();
+  const [, scope = "", signed = ""] =
+    /Credential=[^/]+\/([^,]+), SignedHeaders=([^,]+)/.exec(headers.authorization ?? "") ?? [];
   const lines = signed.split(";").map((name) => `${name}:${headers[name]}\n`);
   const twiceEncoded = path.split("/").map(encodeURIComponent).join("/");
   const canonical = [method, twiceEncoded, "", lines.join(""), signed, sha256(bytes)].join("\n");
-  const key = scope.split("/").reduce(hmac, `AWS4${secret}`);
+  const key = scope.split("/").reduce(hmac, Buffer.from(`AWS4${secret}`));
   return hmac(key, ["AWS4-HMAC-SHA256", headers["x-amz-date"], scope, sha256(canonical)].join("\n")).toString("hex");
 }
