@@ -3,6 +3,8 @@ import type { Segment, TextFilter } from "./text.ts";
 const PLACEHOLDER = /<[A-Z][A-Z\d_]{0,63}_\d{1,9}>/g;
 const UNFINISHED_PLACEHOLDER = /^<[A-Z\d_]{0,74}$/;
 
+const labelOf = (type: string): string => type.toUpperCase().replace(/[^A-Z\d]+/g, "_");
+
 /** One request's masked values. A value keeps one placeholder throughout, numbered in order of appearance. */
 export class Placeholders {
   readonly #byValue = new Map<string, string>();
@@ -23,7 +25,7 @@ export class Placeholders {
   mask(type: string, value: string, restorable: boolean): string {
     let placeholder = this.#byValue.get(value);
     if (!placeholder) {
-      const label = type.toUpperCase().replace(/[^A-Z\d]+/g, "_");
+      const label = labelOf(type);
       let count = this.#counts.get(label) ?? 0;
       do placeholder = `<${label}_${++count}>`;
       while (this.#taken.has(placeholder));
@@ -32,6 +34,14 @@ export class Placeholders {
     }
     if (restorable) this.#restorable.set(placeholder, value);
     return placeholder;
+  }
+
+  /**
+   * A value first seen in an answer gets no number. It would depend on the order in which a stream brings its
+   * choices, and from a cache it could be taken for a placeholder of another request.
+   */
+  maskInAnswer(type: string, value: string): string {
+    return this.#byValue.get(value) ?? `<${labelOf(type)}>`;
   }
 
   /** `json` is the flag of the segment that the text is from. */

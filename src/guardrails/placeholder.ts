@@ -12,10 +12,13 @@ export interface Masked {
   restore: boolean;
 }
 
+const NONE = new Placeholders([]);
+
 /** The text that stands in for a masked value, whichever guardrail found it. */
 export function placeholderFor({ type, value: found, segment, phase, restore }: Masked, exchange: Exchange): string {
   const value = segment.json ? found.replace(/\\(["\\])/g, "$1") : found;
+  if (phase === "output") return (exchange.placeholders ?? NONE).maskInAnswer(type, value);
   const isOperators = (): boolean => exchange.operatorText?.values().some((text) => text.includes(value)) ?? false;
-  const isCallers = restore && phase !== "output" && segment.role !== "retrieved" && !isOperators();
+  const isCallers = restore && segment.role !== "retrieved" && !isOperators();
   return (exchange.placeholders ??= new Placeholders(exchange.view().segments)).mask(type, value, isCallers);
 }

@@ -51,6 +51,11 @@ export const SENSITIVE = [
   ["private_key", [armour("BEGIN"), ...body, armour("END")].join("\\n")],
   ["private_key", [armour("BEGIN"), ...body, armour("END")].join(" ")],
   ["private_key", [armour("BEGIN"), mixed(64), mixed(9)].join("\n"), "§\n\nWhy does this key not load for me"],
+  ["private_key", [armour("BEGIN"), ...body, armour("END")].join('\\n" +\n  "')],
+  [
+    "private_key",
+    [armour("BEGIN"), "Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,0F1E2D3C", ...body, armour("END")].join(" "),
+  ],
   ["connection_string", "postgres://app:" + "s3c@ret@db.example.org:5432/main", "Use §."],
   ["password", "correct horse battery", 'password = "§"'],
   ["password", "tr0ub4dor&3", "DB_PASSWORD=§"],
@@ -69,5 +74,6 @@ export const HARMLESS = [
   'const { password } = req.body; if (password === other) user.password = hashed; max_token = 4096; password: "********"',
   "std::vector<int> a[100::2]; 127.0.0.1 0.0.0.0 255.255.255.0 postgres://user:password@localhost/db",
   "pip install sk-learn-tutorial-for-beginners; the password is required; Password: must be long",
+  "function refresh(token: CachedX509Token) { exports.exchangeX509Token = exchangeX509Token; }",
   "A key starts with " + armour("BEGIN") + " and then has many lines",
 ];

@@ -1,5 +1,5 @@
 /** Secrets that only their surroundings give away: `password = "..."`, and URLs that hold a password. */
-import { asciiClass, endOf, textBefore } from "./reading.ts";
+import { asciiClass, endOf, isIdentifier, textBefore } from "./reading.ts";
 import type { Found } from "./types.ts";
 
 // As the inside of a class. Scripts without spaces, and their punctuation, end a value too.
@@ -71,9 +71,10 @@ function assignmentAt(text: string, operator: number, json: boolean): Assignment
 function isSecret(value: string, { type, isQuoted, isSetting }: Assignment): boolean {
   if (value.length < 4 || STAND_IN.test(value) || (!isQuoted && CODE.test(value))) return false;
   if (type === "api_key") {
+    if (!isQuoted && isIdentifier(value)) return false;
     return (
       value.length >= 12 &&
-      !/\s|\$\{|^[A-Z_\d]+_[A-Z]+$|^https?:/.test(value) &&
+      !/\s|\$\{|^[A-Z_\d]+_[A-Z]+$|^(?:https?|urn|arn):/.test(value) &&
       /\d/.test(value) &&
       /[a-z]/i.test(value)
     );

@@ -6,17 +6,17 @@ const OPENING = "-----BEGIN ";
 const LABEL = "[A-Z\\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----";
 const HEADER = new RegExp(OPENING + LABEL, "y");
 const UNFINISHED_HEADER = /-----BEGIN [A-Z\d -]{0,46}$/;
-// JSON's own quotes must stay where they are. Elsewhere, quotes join the lines of a key in source code.
-const gapOf = (joiners: string): string => `(?:[\\s>#*${joiners}]|\\\\{1,4}[nr]){0,48}`;
+// Quotes join the lines of a key in source code, but JSON's own must stay where they are.
+const gapOf = (quote: string): string => `(?:[\\s>#*+,']|${quote}|\\\\{1,4}[nr]){0,48}`;
 const grammarOf = (gap: string): Record<"line" | "ending", RegExp> => ({
   line: new RegExp(
-    `${gap}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\\n\\\\"]{1,80}|[A-Za-z\\d+/=]{16}[A-Za-z\\d+/=]*)`,
+    `${gap}(?:(?:Proc-Type|DEK-Info): [\\w,-]{1,80}|(?:Version|Comment): [^\\n\\\\"]{1,80}|[A-Za-z\\d+/=]{16}[A-Za-z\\d+/=]*)`,
     "y",
   ),
   ending: new RegExp(`(?:${gap}[A-Za-z\\d+/=.…]{1,15}(?![A-Za-z\\d+/=])){0,3}${gap}-----END ${LABEL}`, "y"),
 });
-const IN_JSON = grammarOf(gapOf(""));
-const IN_TEXT = grammarOf(gapOf("\"',"));
+const IN_JSON = grammarOf(gapOf('\\\\"'));
+const IN_TEXT = grammarOf(gapOf('"'));
 const CUT_LINE = /(?:\r?\n|\\{1,4}n)[A-Za-z\d+/=]{1,15}(?![A-Za-z\d+/= ])/y;
 // More than an ending can take: four gaps, three short lines and the footer.
 const ENDING_CHARS = 1100;
@@ -42,7 +42,8 @@ function blocksOf(text: string, json: boolean): Block[] {
       end = closed > 0 ? closed : Math.max(end, hasBody ? endOf(CUT_LINE, text, end) : -1);
       blocks.push({ start, end, hasBody, isClosed: closed > 0 });
     }
-    start = text.indexOf(OPENING, end);
+    // The next header may share this footer's dashes.
+    start = text.indexOf(OPENING, Math.max(start + 1, end - 5));
   }
   return blocks;
 }

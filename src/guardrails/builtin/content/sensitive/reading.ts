@@ -38,3 +38,10 @@ export function startsWord(text: string, position: number): boolean {
 export function digitsOf(value: string): string {
   return value.replace(/\D/g, "");
 }
+
+/** Mostly capitalised words, as in `cachedX509Token`. Random text has few runs of small letters. */
+export function isIdentifier(value: string): boolean {
+  return (
+    /^\w+$/.test(value) && /[A-Z]/.test(value) && value.replace(/[A-Z]?[a-z]{3,}/g, "").length < value.length * 0.3
+  );
+}

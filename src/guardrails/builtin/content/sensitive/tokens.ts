@@ -1,5 +1,5 @@
 /** Keys and tokens that their own shape gives away. */
-import { asciiClass, endOf, startsWord, textBefore } from "./reading.ts";
+import { asciiClass, endOf, isIdentifier, startsWord, textBefore } from "./reading.ts";
 import type { Found } from "./types.ts";
 
 const SHORTEST = 20;
@@ -87,7 +87,8 @@ function findInRun(text: string, runStart: number, end: number, found: Found[]):
   const isAnnounced =
     (text[start - 1] === " " && SCHEME_BEFORE.test(textBefore(text, start, 28))) ||
     (AWS_SECRET.test(run) && /[A-Z]/.test(run) && /[a-z]/.test(run) && AWS_BEFORE.test(textBefore(text, start)));
-  if (isAnnounced && isRandom(run)) found.push({ type: "api_key", start, end: run.endsWith(".") ? end - 1 : end });
+  if (isAnnounced && isRandom(run) && !isIdentifier(run))
+    found.push({ type: "api_key", start, end: run.endsWith(".") ? end - 1 : end });
 }
 
 /** Looks only at long unbroken runs. It probes backwards from where one would have to reach, so it skips most prose. */
