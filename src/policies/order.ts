@@ -23,8 +23,12 @@ export function orderPolicies(policies: PolicyConfig[]): { order: number[]; move
   const phases = policies.map((policy) => definitionOf(policy).phase);
   const rank = (index: number): number => PHASES.indexOf(phases[index] as Phase);
   const order = [...policies.keys()].sort((left, right) => rank(left) - rank(right));
-  // Of equally short accounts, prefer the one in which RAG moved: its place is what the rule is about.
-  const staying = heaviestRisingRun(order, (from) => (phases[from] === "retrieve" ? 1 : 1 + 1 / order.length));
+  const staying = heaviestRisingRun(order, (from) => {
+    // One that ends where it began is never said to have moved.
+    if (order[from] === from) return 2 * order.length;
+    // Of equally short accounts, prefer the one in which RAG moved: its place is what the rule is about.
+    return phases[from] === "retrieve" ? 1 : 1 + 1 / order.length;
+  });
   const moved = order.flatMap((from, to) =>
     staying.includes(from)
       ? []

@@ -42,16 +42,19 @@ interface Source {
 
 type Piece = AddedText | "context" | "prompt";
 
-/** The best passages that fit the cap; the last may be cut short, between characters. */
-function textsWithin(passages: readonly RetrievedPassage[], maxChars: number): string[] {
-  const texts: string[] = [];
-  let room = maxChars;
-  for (const { text } of passages) {
-    if (room <= 0) break;
-    texts.push(text.slice(0, (text.codePointAt(room - 1) ?? 0) > 0xffff ? room - 1 : room));
-    room -= text.length + PARAGRAPH.length;
-  }
-  return texts;
+/** The best passages that start within the cap. The last is cut only after inspection: no detector knows half a secret. */
+function startingWithin(passages: readonly RetrievedPassage[], maxChars: number): RetrievedPassage[] {
+  let end = 0;
+  return passages.filter(({ text }) => {
+    const start = end;
+    end += text.length + PARAGRAPH.length;
+    return start < maxChars;
+  });
+}
+
+function cutAt(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  return text.slice(0, (text.codePointAt(maxChars - 1) ?? 0) > 0xffff ? maxChars - 1 : maxChars).replace(/\n\n?$/, "");
 }
 
 function pieceOf(part: TemplatePart, exchange: Exchange, group: number): Piece {
@@ -79,10 +82,9 @@ export class PassageGrounding implements Grounding {
     const templateGroup = -1 - exchange.groundings.length * (MAX_TOP_K + 1);
     if (config.injection_mode === "template")
       this.#pieces = template.map((part) => pieceOf(part, exchange, templateGroup));
-    this.#sources = textsWithin(passages, config.max_context_chars).map((text, place) => {
-      const passage = passages[place] as RetrievedPassage;
+    this.#sources = startingWithin(passages, config.max_context_chars).map((passage, place) => {
       const group = templateGroup - 1 - place;
-      const segments = [new AddedText("retrieved", "content", group, text)];
+      const segments = [new AddedText("retrieved", "content", group, passage.text)];
       const labels = config.citations ? [passage.document, passage.heading] : [];
       for (const label of labels) if (label) segments.push(new AddedText("retrieved", "field", group, label));
       const source = { passage, segments };
@@ -133,7 +135,8 @@ export class PassageGrounding implements Grounding {
   }
 
   #context(): string {
-    return this.#sources.map(({ segments }) => segments[0]?.text).join(PARAGRAPH);
+    const texts = this.#sources.map(({ segments }) => segments[0]?.text);
+    return cutAt(texts.join(PARAGRAPH), this.placement.config.max_context_chars);
   }
 
   #aroundPrompt(): [before: string, after: string] {

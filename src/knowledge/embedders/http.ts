@@ -21,10 +21,7 @@ const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 const INPUT_REFUSED = new Set([400, 413, 422]);
 const PASSING_FAILURE = /^(408|429|5\d\d|timeout|dns|transport)$/;
 
-const calls = secondsHistogram("embedding_call_duration_seconds", "Calls to embedding providers.", [
-  "provider",
-  "input_type",
-]);
+const calls = secondsHistogram("embedding_call_duration_seconds", "Calls to embedding providers.", ["provider"]);
 const failures = counter("embedding_call_failures_total", "Calls to embedding providers that failed.", ["provider"]);
 
 /** A status, or why there was none. */
@@ -70,7 +67,7 @@ export class HttpEmbedder implements Embedder {
     const { timeoutMs, tries } = PATIENCE[inputType];
     const body = JSON.stringify({ model, input, ...this.#api.fields(this.embedding, inputType, this.#url) });
     for (let tried = 1; ; tried++) {
-      const stopTimer = calls.startTimer({ provider, input_type: inputType });
+      const stopTimer = calls.startTimer({ provider });
       const reply = await this.#call(body, cancellation.child(timeoutMs));
       stopTimer();
       if (typeof reply === "string") return readVectors(parseOrUndefined(reply), input.length, dimension);
