@@ -328,3 +328,15 @@ describe("connection", () => {
     expect(await deploy(fields).catch(String)).toContain(message);
   });
 });
+
+test("nothing of the AWS SDK loads until a route uses it", () => {
+  const script = `
+    const loaded = () => Object.keys(require.cache).some((path) => /@aws-sdk|@smithy/.test(path));
+    await import("./src/pipeline/route.ts");
+    await import("./src/config/load.ts");
+    const before = loaded();
+    await import("./src/providers/bedrock/client.ts");
+    console.log(JSON.stringify([before, loaded()]));`;
+  const { stdout } = Bun.spawnSync([process.execPath, "-e", script], { cwd: `${import.meta.dir}/..` });
+  expect(String(stdout)).toContain("[false,true]");
+});
