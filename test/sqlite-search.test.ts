@@ -132,6 +132,17 @@ test("a graph finds the nearest, and searches see what was written or removed af
   expect(graphsOf(index)).toEqual([]);
 });
 
+test("a passage that many documents repeat hides no other, and is found in each", async () => {
+  const footer = (name) => ({ text: "footer", vector: vectorFor(`footer ${Number(name) % 3}`) });
+  const index = await indexOf(
+    range(0, 1500).map((name) => ({ name, passages: [...withVector(name).passages, footer(name)] })),
+  );
+  for (const name of range(0, 100))
+    expect(documentsOf(await reader.searchVectors(vectorFor(name), within(index, 1)))).toEqual([name]);
+  const hits = await reader.searchVectors(vectorFor("footer 0"), within(index, 1000, 0.99));
+  expect(new Set(documentsOf(hits)).size).toBe(500);
+});
+
 test.each([
   ["missing", (path) => rmSync(path)],
   ["cut short", (path) => writeFileSync(path, readFileSync(path).subarray(0, 999))],

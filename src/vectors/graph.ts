@@ -1,27 +1,41 @@
 import type { Index } from "usearch";
 import type { Scored } from "./best.ts";
 
-/** How far a graph's cosine may be from the exact one, as it keeps a byte per component. */
-export const GRAPH_ERROR = 0.02;
+/** How far a graph's cosine may be from the exact one, as it keeps 16 bits per component. */
+export const GRAPH_ERROR = 0.005;
 
 const CONNECTIVITY = 16;
 const BREADTH_TO_ADD = 128;
-const BREADTH_TO_SEARCH = 160;
+const BREADTH_TO_SEARCH = 320;
 // The caller's own thread.
 const THREADS = 1;
 
-/** Approximate nearest neighbours (HNSW) of vectors of length 1. Keys are whole numbers, each added once. */
+/**
+ * Approximate nearest neighbours (HNSW) of vectors of length 1. Keys are whole numbers, each added once.
+ * Give equal vectors one key: many copies of a vector hide the others.
+ */
 export class VectorGraph {
   readonly #index: Index;
 
   constructor(dimension: number) {
     // Native code, which most gateways never need.
     const { Index, MetricKind, ScalarKind }: typeof import("usearch") = require("usearch");
-    this.#index = new Index(dimension, MetricKind.Cos, ScalarKind.I8, CONNECTIVITY, BREADTH_TO_ADD, BREADTH_TO_SEARCH);
+    this.#index = new Index(
+      dimension,
+      MetricKind.Cos,
+      ScalarKind.BF16,
+      CONNECTIVITY,
+      BREADTH_TO_ADD,
+      BREADTH_TO_SEARCH,
+    );
   }
 
   get size(): number {
     return this.#index.size();
+  }
+
+  has(key: number): boolean {
+    return Boolean(this.#index.contains(BigInt(key)));
   }
 
   add(key: number, vector: Float32Array): void {

@@ -35,7 +35,7 @@ class GraphBuild {
     }
     let last = found.map((file) => this.#withoutDead(file)).at(-1);
     let graph: VectorGraph | undefined;
-    while (this.#count(last?.through ?? 0, NO_LAST_ID) >= MIN_GRAPH_GROWTH) {
+    while (this.#count("*", last?.through ?? 0, NO_LAST_ID) >= MIN_GRAPH_GROWTH) {
       const extended = last && last.size < MAX_GRAPH_SIZE ? last : undefined;
       if (!graph || !extended) {
         graph = this.#newGraph();
@@ -50,7 +50,7 @@ class GraphBuild {
   }
 
   #withoutDead(file: GraphFile): GraphFile {
-    if (this.#count(file.after, file.through) >= file.size * MIN_LIVE_SHARE) return file;
+    if (this.#count("DISTINCT digest", file.after, file.through) >= file.size * MIN_LIVE_SHARE) return file;
     const graph = this.#newGraph();
     this.#fill(graph, file.after, file.through, Infinity);
     const rebuilt = publishGraph(this.folder, graph, file.after, file.through);
@@ -60,18 +60,21 @@ class GraphBuild {
 
   /** Returns the last id added. Each read is short, so that none holds back the write-ahead log. */
   #fill(graph: VectorGraph, after: number, through: number, limit: number): number {
-    const query = this.database.query(`SELECT id, vector ${IN_ID_RANGE} ORDER BY id LIMIT ${ROWS_PER_READ}`);
+    const query = this.database.query(`SELECT id, digest, vector ${IN_ID_RANGE} ORDER BY id LIMIT ${ROWS_PER_READ}`);
     let last = after;
     for (let added = 0; added < limit; added += ROWS_PER_READ) {
-      const rows = query.values(this.index.key, last, through) as [number, Uint8Array][];
-      for (const [id, vector] of rows) graph.add((last = id), floatsOf(vector));
+      const rows = query.values(this.index.key, last, through) as [number, number, Uint8Array][];
+      for (const [id, digest, vector] of rows) {
+        if (!graph.has(digest)) graph.add(digest, floatsOf(vector));
+        last = id;
+      }
       if (rows.length < ROWS_PER_READ) break;
     }
     return last;
   }
 
-  #count(after: number, through: number): number {
-    const query = this.database.query(`SELECT count(*) ${IN_ID_RANGE}`);
+  #count(what: string, after: number, through: number): number {
+    const query = this.database.query(`SELECT count(${what}) ${IN_ID_RANGE}`);
     return query.values(this.index.key, after, through)[0]?.[0] as number;
   }
 

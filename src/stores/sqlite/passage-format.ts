@@ -21,9 +21,11 @@ export const PASSAGE_FORMAT: Format = {
     -- A slot is used again; an id never is. "terms" says which posting lists name the slot.
     CREATE TABLE passages (
       owner INTEGER NOT NULL, id INTEGER NOT NULL, slot INTEGER NOT NULL, document TEXT NOT NULL,
-      position INTEGER NOT NULL, heading TEXT, page INTEGER, vector BLOB, text TEXT NOT NULL, terms TEXT NOT NULL
+      position INTEGER NOT NULL, heading TEXT, page INTEGER, digest INTEGER, vector BLOB,
+      text TEXT NOT NULL, terms TEXT NOT NULL
     ) STRICT;
-    CREATE UNIQUE INDEX passages_by_id ON passages (owner, id);
+    CREATE INDEX passages_by_id ON passages (owner, id, digest);
+    CREATE INDEX passages_by_digest ON passages (owner, digest, id) WHERE digest NOT NULL;
     CREATE UNIQUE INDEX passages_by_slot ON passages (owner, slot);
     CREATE INDEX passages_by_document ON passages (owner, document);
     -- "lengths" has 16 bits for each slot: 0 if it is free, or else its number of terms plus one.
@@ -36,6 +38,11 @@ export const PASSAGE_FORMAT: Format = {
       owner INTEGER, block INTEGER, term TEXT, entries BLOB NOT NULL, PRIMARY KEY (owner, block, term)
     ) STRICT, WITHOUT ROWID`,
 };
+
+/** A vector's key in a graph. Copies share one node, as hundreds of equal nodes would trap a search among them. */
+export function digestOf(vector: Float32Array): number {
+  return Number(BigInt.asUintN(52, Bun.hash.xxHash3(vector)));
+}
 
 export interface IndexRow {
   key: number;

@@ -12,7 +12,7 @@ import { graphFolder, MIN_GRAPH_GROWTH } from "./graph-files.ts";
 import { IndexView, type Usage } from "./index-view.ts";
 import { searchByKeyword } from "./keyword-index.ts";
 import { KeywordWriter } from "./keyword-writer.ts";
-import { INDEX_BY_ID, type IndexRow, PASSAGE_FORMAT } from "./passage-format.ts";
+import { digestOf, INDEX_BY_ID, type IndexRow, PASSAGE_FORMAT } from "./passage-format.ts";
 import { VectorSearch } from "./vector-index.ts";
 
 /** Having read this much into memory, a connection forgets it all and starts again. */
@@ -31,7 +31,7 @@ function requireDimension(actual: number | null, given: number | undefined): voi
 /** Returns how many passages came or went. */
 function replace(database: Database, index: IndexRow, documents: readonly IndexedDocument[]): number {
   const remove = database.query("DELETE FROM passages WHERE owner = ? AND document = ? RETURNING slot, terms");
-  const insert = database.query("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  const insert = database.query("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   const keywords = new KeywordWriter(database, index);
   const latest = new Map(documents.map(({ name, passages }) => [name, passages]));
   const removed = [...latest.keys()].flatMap((name) => remove.values(index.key, name) as [number, string][]);
@@ -44,7 +44,8 @@ function replace(database: Database, index: IndexRow, documents: readonly Indexe
       const { text, heading = null, page = null, vector } = passage;
       requireDimension(index.dimension, vector?.length);
       const { slot, terms } = keywords.add(indexTerms(searchableText(passage)));
-      insert.run(index.key, ++id, slot, name, position, heading, page, vector ?? null, text, terms);
+      const digest = vector ? digestOf(vector) : null;
+      insert.run(index.key, ++id, slot, name, position, heading, page, digest, vector ?? null, text, terms);
     }
   }
   keywords.save(index.version + 1);

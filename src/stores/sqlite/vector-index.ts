@@ -40,18 +40,24 @@ function openGraph(file: GraphFile, dimension: number): VectorGraph | null {
 }
 
 /** Candidates are scored again from SQLite, which also leaves out those that were removed. */
-function searchGraph(view: IndexView, graph: VectorGraph, query: Float32Array, best: Best<number>): void {
+function searchGraph(
+  view: IndexView,
+  file: GraphFile,
+  graph: VectorGraph,
+  query: Float32Array,
+  best: Best<number>,
+): void {
+  const copies = view.database.query(`SELECT id, vector ${IN_ID_RANGE} AND digest = ? LIMIT ?`);
   const seen = new Set<number>();
   const wanted = best.limit + SPARE_CANDIDATES;
   for (let count = wanted, live = 0; ; count *= 4) {
-    for (const { item: id, score } of graph.nearest(query, count)) {
+    for (const { item: digest, score } of graph.nearest(query, count)) {
       if (score + GRAPH_ERROR < best.floor) return;
-      if (seen.has(id)) continue;
-      seen.add(id);
-      const vector = blobOf(view.database, VECTOR_OF_ID, view.row.key, id);
-      if (vector.length === 0) continue;
-      best.offer(id, cosine(query, floatsOf(vector)));
-      live++;
+      if (seen.has(digest)) continue;
+      seen.add(digest);
+      const rows = copies.values(view.row.key, file.after, file.through, digest, best.limit) as [number, Uint8Array][];
+      for (const [id, vector] of rows) best.offer(id, cosine(query, floatsOf(vector)));
+      live += rows.length;
     }
     if (live >= wanted - SPARE_CANDIDATES / 2 || count >= graph.size) return;
   }
@@ -131,7 +137,7 @@ export class VectorSearch {
   #searchIndex(view: IndexView, query: Float32Array, best: Best<number>): void {
     const graphs = this.#graphs.get(view.row.id);
     const chain = graphs?.chain ?? [];
-    for (const { path } of chain) searchGraph(view, graphs?.opened.get(path) as VectorGraph, query, best);
+    for (const file of chain) searchGraph(view, file, graphs?.opened.get(file.path) as VectorGraph, query, best);
     const tail = searchTail(view, chain.at(-1)?.through ?? 0, query, best);
     const inGraphs = chain.reduce((sum, { size }) => sum + size, 0);
     const isBehind = tail >= MIN_GRAPH_GROWTH || view.passages - tail < inGraphs * MIN_LIVE_SHARE;
