@@ -122,7 +122,7 @@ test("a stream ends with content_filter, and gets its record and count", async (
   expect(await blocks()).toBe(before + 1);
 });
 
-test.todo("an intervened stream's tokens count as waste", async () => {
+test("an intervened stream's tokens count as waste", async () => {
   const before = await waste();
   await intervenedStream();
   expect(await waste()).toBe(before + 11);

@@ -47,7 +47,7 @@ export function recordRequest(exchange: Exchange, status: number, addedMs: numbe
     if (usage && provider) {
       tokens.inc({ origin, provider, kind: "input" }, usage.input);
       tokens.inc({ origin, provider, kind: "output" }, usage.output);
-      if (refusal?.type === "guardrail_violation") {
+      if (refusal?.type === "guardrail_violation" || logFields.intervened) {
         wasted.inc({ origin, provider, kind: "validation_failed" }, usage.input + usage.output);
       }
     }
