@@ -6,6 +6,7 @@ import { checkRestore, Restore } from "./restore.ts";
 import { compilePattern } from "./linear-pattern.ts";
 
 const TYPE = "regex";
+const ENOUGH_TO_RECORD = 32;
 
 /**
  * One search is linear, but a search after each match could read to the end every time, as with `a*b|a`.
@@ -55,7 +56,14 @@ function withinStrings(text: string, finding: Finding): Finding[] {
 export function patternDetector(patterns: RE2JS[], maxLength: number | undefined, masks: boolean): Detector {
   const scan: Detector["scan"] = (text, { json }) => {
     const reach = maxLength === undefined ? text.length : maxLength + 1;
-    const findings = patterns.flatMap((pattern) => (pattern.test(text) ? [...matchesOf(pattern, text, reach)] : []));
+    const most = masks || maxLength !== undefined ? Infinity : ENOUGH_TO_RECORD;
+    const findings = patterns
+      .filter((pattern) => pattern.test(text))
+      .flatMap((pattern) =>
+        Iterator.from(matchesOf(pattern, text, reach))
+          .take(most)
+          .toArray(),
+      );
     return json && masks ? findings.flatMap((finding) => withinStrings(text, finding)) : findings;
   };
   if (maxLength === undefined) return { scan };

@@ -97,12 +97,13 @@ export function assignedSecretAt(text: string, operator: number, json: boolean):
 
 const QUOTE_OPENS = /(?::=|=>|[:=]|is:? )(?:\*\* )?[ \t]{0,8}\\?["'`]/g;
 
-/** The operator of an assignment whose quoted value reaches `cut`. Only such a value can hold spaces. */
-export function openAssignment(text: string, cut: number, json: boolean): number | undefined {
-  const head = text.slice(0, cut);
-  QUOTE_OPENS.lastIndex = Math.max(0, cut - 2 * MAX_JUDGED - MAX_PADDING);
-  for (let match = QUOTE_OPENS.exec(head); match; match = QUOTE_OPENS.exec(head)) {
-    if (assignmentAt(head, match.index, json)?.end === cut) return match.index;
+/** The operator of an assignment in whose quoted value the text ends. Only such a value can hold spaces. */
+export function openAssignment(text: string, json: boolean): number | undefined {
+  // A last backslash may be half of an escape.
+  const last = text.endsWith("\\") ? text.length - 1 : text.length;
+  QUOTE_OPENS.lastIndex = Math.max(0, last - 2 * MAX_JUDGED - MAX_PADDING);
+  for (let match = QUOTE_OPENS.exec(text); match; match = QUOTE_OPENS.exec(text)) {
+    if ((assignmentAt(text, match.index, json)?.end ?? 0) >= last) return match.index;
   }
   return undefined;
 }

@@ -22,11 +22,11 @@ function followsBreak(text: string, position: number): boolean {
 }
 
 export function settledLength(text: string, json: boolean): number {
-  let cut = openPrivateKey(text, json) ?? text.length;
+  let cut = Math.min(openPrivateKey(text, json) ?? text.length, openAssignment(text, json) ?? text.length);
   while (cut > 0) {
     if (!followsBreak(text, cut)) cut--;
     else {
-      const open = openIban(text, cut) ?? openAssignment(text, cut, json);
+      const open = openIban(text, cut);
       if (open === undefined) break;
       cut = open;
     }
