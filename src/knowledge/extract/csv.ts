@@ -30,6 +30,13 @@ function delimiterOf(text: string): string | undefined {
   return ranked.find(({ score }) => score > 0)?.delimiter;
 }
 
+/** The first row that fills more than half as many cells as is usual. A column of row labels often has no name. */
+function headerIn(rows: string[][]): number {
+  const widths = rows.map((row) => 1 + filled(row.slice(1)).length);
+  const usual = widths.toSorted((left, right) => left - right)[widths.length >> 1] ?? 0;
+  return widths.findIndex((width) => width * 2 > usual);
+}
+
 /** A section for each row, as `column: value` lines. What stands above the header is a section of its own. */
 export function extractCsv(bytes: Uint8Array): Section[] {
   const whole = decodeText(bytes);
@@ -37,8 +44,7 @@ export function extractCsv(bytes: Uint8Array): Section[] {
   const { data, errors } = parse(text, EXCEL_HINT.exec(whole)?.[1] ?? delimiterOf(text) ?? ",");
   if (errors[0]) throw unreadableDocument(`has an unclosed or misplaced quote in row ${(errors[0].row ?? 0) + 1}`);
   const rows = data.filter((row) => filled(row).length > 0);
-  const widths = rows.slice(0, SAMPLE_ROWS).map((row) => filled(row).length);
-  const headerAt = widths.findIndex((width) => width * 2 > Math.max(...widths));
+  const headerAt = headerIn(rows.slice(0, SAMPLE_ROWS));
   const columns = rows[headerAt]?.map(titleOf) ?? [];
   const line = (cell: string, at: number): string =>
     cell.trim() && [columns[at], cell.trim()].filter(Boolean).join(": ");

@@ -29,7 +29,8 @@ export function extractJsonl(bytes: Uint8Array): Section[] {
     .flatMap((line, at) => {
       if (line.trim() === "") return [];
       const record = parseOrUndefined(line);
-      if (record === undefined) throw unreadableDocument(`is not valid JSON on line ${at + 1}`);
+      if (record === undefined)
+        throw unreadableDocument(`is not valid JSON on line ${at + 1}; each line must hold one whole value`);
       return [sectionOf(record)];
     });
 }

@@ -11,7 +11,8 @@ function clean(text: string): string {
   return text
     .toWellFormed()
     .normalize("NFC")
-    .replace(/[\0\u00A0]/g, " ");
+    .replace(/[\0\u00A0]/g, " ")
+    .replace(/(?<![ \t])[ \t]+$/gm, "");
 }
 
 /** A file's passages, of which there is at least one. */

@@ -14,7 +14,8 @@ export function decodeText(bytes: Uint8Array): string {
     throw unreadableDocument(NOT_UNICODE);
   }
   // Unmarked UTF-16 and binary files can be valid UTF-8 by accident.
-  if (text.includes("\0")) throw unreadableDocument(NOT_UNICODE);
+  if (text.includes("\0"))
+    throw unreadableDocument("holds NUL bytes, as binary files and unmarked UTF-16 do; save it as UTF-8 text");
   return text.replace(/\r\n?/g, "\n");
 }
 
