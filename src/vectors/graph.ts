@@ -4,9 +4,10 @@ import type { Scored } from "./best.ts";
 /** How far a graph's cosine may be from the exact one, as it keeps 16 bits per component. */
 export const GRAPH_ERROR = 0.005;
 
-const CONNECTIVITY = 16;
-const BREADTH_TO_ADD = 128;
-const BREADTH_TO_SEARCH = 320;
+// With half the links, some searches of clustered data stay in the wrong cluster.
+const CONNECTIVITY = 32;
+const BREADTH_TO_ADD = 200;
+const BREADTH_TO_SEARCH = 256;
 // The caller's own thread.
 const THREADS = 1;
 

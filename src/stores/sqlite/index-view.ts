@@ -13,6 +13,11 @@ export interface Usage {
   bytes: number;
 }
 
+export interface SlottedVector {
+  slot: number;
+  vector: Float32Array;
+}
+
 export interface Block {
   number: number;
   version: number;
@@ -30,7 +35,7 @@ export class IndexView {
   passages = 0;
   totalLength = 0;
   /** Vectors that no graph holds: those of a range of ids, as of `version`. */
-  tail: { version: number; after: number; through: number; vectors: Map<number, Float32Array> } | undefined;
+  tail: { version: number; after: number; through: number; vectors: Map<number, SlottedVector> } | undefined;
   #version = -1;
 
   constructor(
@@ -84,10 +89,5 @@ export class IndexView {
     const { document, position, text, heading, page } = passage;
     const index = this.row.id;
     return { index, document, position, text, heading: heading ?? undefined, page: page ?? undefined, score };
-  }
-
-  hitWithId(id: number, score: number): Hit {
-    const query = this.database.query("SELECT slot FROM passages WHERE owner = ? AND id = ?");
-    return this.hitInSlot((query.get(this.row.key, id) as { slot: number }).slot, score);
   }
 }

@@ -3,10 +3,10 @@ import type { Hit, SearchOptions } from "../../knowledge/passage-store.ts";
 import { Best } from "../../vectors/best.ts";
 import { GRAPH_ERROR, VectorGraph } from "../../vectors/graph.ts";
 import { cosine } from "../../vectors/maths.ts";
-import { blobOf, floatsOf } from "./file.ts";
+import { floatsOf } from "./file.ts";
 import type { GraphBuilder } from "./graph-builder.ts";
 import { graphChain, type GraphFile, graphFolder, isIntact, MIN_GRAPH_GROWTH, MIN_LIVE_SHARE } from "./graph-files.ts";
-import type { IndexView } from "./index-view.ts";
+import type { IndexView, SlottedVector } from "./index-view.ts";
 import { IN_ID_RANGE, NO_LAST_ID } from "./passage-format.ts";
 
 const LIST_EVERY_MS = 250;
@@ -17,7 +17,6 @@ const CLOSE_IDLE_AFTER_MS = 600_000;
 const MAX_TAIL_IN_MEMORY = 2 * MIN_GRAPH_GROWTH;
 /** Asked of a graph beyond the limit, since its order is approximate. */
 const SPARE_CANDIDATES = 8;
-const VECTOR_OF_ID = "SELECT vector FROM passages WHERE owner = ? AND id = ?";
 
 interface Graphs {
   chain: GraphFile[];
@@ -47,7 +46,7 @@ function searchGraph(
   query: Float32Array,
   best: Best<number>,
 ): void {
-  const copies = view.database.query(`SELECT id, vector ${IN_ID_RANGE} AND digest = ? LIMIT ?`);
+  const copies = view.database.query(`SELECT slot, vector ${IN_ID_RANGE} AND digest = ? LIMIT ?`);
   const seen = new Set<number>();
   const wanted = best.limit + SPARE_CANDIDATES;
   for (let count = wanted, live = 0; ; count *= 4) {
@@ -56,11 +55,17 @@ function searchGraph(
       if (seen.has(digest)) continue;
       seen.add(digest);
       const rows = copies.values(view.row.key, file.after, file.through, digest, best.limit) as [number, Uint8Array][];
-      for (const [id, vector] of rows) best.offer(id, cosine(query, floatsOf(vector)));
+      for (const [slot, vector] of rows) best.offer(slot, cosine(query, floatsOf(vector)));
       live += rows.length;
     }
     if (live >= wanted - SPARE_CANDIDATES / 2 || count >= graph.size) return;
   }
+}
+
+function vectorWithId({ database, row }: IndexView, id: number): SlottedVector {
+  const query = database.query("SELECT slot, vector FROM passages WHERE owner = ? AND id = ?");
+  const { slot, vector } = query.get(row.key, id) as { slot: number; vector: Uint8Array };
+  return { slot, vector: floatsOf(vector) };
 }
 
 /** Scans the vectors after `after` exactly, and returns how many there are. */
@@ -68,22 +73,22 @@ function searchTail(view: IndexView, after: number, query: Float32Array, best: B
   const { database, row } = view;
   if (view.tail?.version !== row.version || view.tail.after !== after) {
     const ids = database.query(`SELECT id ${IN_ID_RANGE} ORDER BY id LIMIT ${MAX_TAIL_IN_MEMORY}`);
-    const vectors = new Map<number, Float32Array>();
+    const vectors = new Map<number, SlottedVector>();
     let last = after;
     for ([last] of ids.values(row.key, after, NO_LAST_ID) as [number][]) {
       const known = view.tail?.vectors.get(last);
-      vectors.set(last, known ?? floatsOf(blobOf(database, VECTOR_OF_ID, row.key, last)));
+      vectors.set(last, known ?? vectorWithId(view, last));
       if (!known) view.usage.bytes += query.byteLength;
     }
     view.tail = { version: row.version, after, through: last, vectors };
   }
   const { vectors, through } = view.tail;
-  vectors.forEach((vector, id) => best.offer(id, cosine(query, vector)));
+  vectors.forEach(({ slot, vector }) => best.offer(slot, cosine(query, vector)));
   let count = vectors.size;
   if (count < MAX_TAIL_IN_MEMORY) return count;
-  const rest = database.query<{ id: number; vector: Uint8Array }, number[]>(`SELECT id, vector ${IN_ID_RANGE}`);
-  for (const { id, vector } of rest.iterate(row.key, through, NO_LAST_ID)) {
-    best.offer(id, cosine(query, floatsOf(vector)));
+  const rest = database.query<{ slot: number; vector: Uint8Array }, number[]>(`SELECT slot, vector ${IN_ID_RANGE}`);
+  for (const { slot, vector } of rest.iterate(row.key, through, NO_LAST_ID)) {
+    best.offer(slot, cosine(query, floatsOf(vector)));
     count++;
   }
   return count;
@@ -123,7 +128,7 @@ export class VectorSearch {
       this.#searchIndex(view, query, best);
       for (const { item, score } of best.entries) overall.offer([view, item], score);
     }
-    return overall.entries.map(({ item: [view, id], score }) => view.hitWithId(id, score));
+    return overall.entries.map(({ item: [view, slot], score }) => view.hitInSlot(slot, score));
   }
 
   forget(indexId: string): void {
