@@ -1,10 +1,9 @@
-import pLimit from "p-limit";
-import { Cancellation } from "../../core/cancellation.ts";
 import type { Index } from "../catalogue.ts";
 import { MAX_DOCUMENT_BYTES } from "../extract/limits.ts";
 import type { Knowledge } from "../knowledge.ts";
 import { type IndexedDocument, searchableText } from "../passage-store.ts";
 import { ByteBudget } from "./budget.ts";
+import { EmbeddingQueue, TEXTS_PER_TURN } from "./embedding-queue.ts";
 import { Parsers } from "./parsers.ts";
 
 export interface Progress {
@@ -14,12 +13,10 @@ export interface Progress {
   total?: number;
 }
 
-const PASSAGES_PER_STEP = 256;
-
 /** Held from loading a file until its passages are stored. */
 export const indexingBudget = new ByteBudget(2 * MAX_DOCUMENT_BYTES, 256);
 const parsers = new Parsers();
-const embeddingTurns = pLimit(8);
+const embeddings = new EmbeddingQueue();
 
 /** The slow part of indexing, which changes nothing. */
 export async function prepare(
@@ -32,11 +29,10 @@ export async function prepare(
   const passages: IndexedDocument["passages"] = await parsers.read(file.name, file.bytes, index);
   const total = passages.length;
   const embedder = index.embedding && knowledge.embedders(index.embedding);
-  for (let done = 0; embedder && done < total; done += PASSAGES_PER_STEP) {
+  for (let done = 0; embedder && done < total; done += TEXTS_PER_TURN) {
     report({ stage: "embedding", done, total });
-    const step = passages.slice(done, done + PASSAGES_PER_STEP);
-    const texts = step.map(searchableText);
-    const vectors = await embeddingTurns(() => embedder.embed(texts, "document", new Cancellation()));
+    const step = passages.slice(done, done + TEXTS_PER_TURN);
+    const vectors = await embeddings.embed(embedder, index.id, step.map(searchableText));
     for (const [at, passage] of step.entries()) passage.vector = vectors[at];
   }
   report({ stage: "storing", done: total, total });
