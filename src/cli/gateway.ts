@@ -1,6 +1,7 @@
 import { LiveConfig } from "../config/live.ts";
 import { loadConfig, readConfigFile } from "../config/load.ts";
 import { Ingestion } from "../knowledge/ingest/ingestion.ts";
+import { shareLimitMemory } from "../limits/memory.ts";
 import { WorkerPool } from "../pool/pool.ts";
 import { activityRoutes } from "../server/admin/activity-routes.ts";
 import { startAdmin } from "../server/admin/admin.ts";
@@ -31,6 +32,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   const sink = openLogSink();
   sendLogsTo(sink.write);
   const metrics = new MetricsTotal();
+  shareLimitMemory();
   const pool = new WorkerPool({ writeLog: sink.write, metrics, entry: options.workerEntry });
   const loaded = loadConfig(await readConfigFile(file), file);
   const { proxy } = loaded.config;
