@@ -6,7 +6,9 @@ import { counter, gauge } from "../telemetry/metrics.ts";
 import type { MetricsTotal } from "../telemetry/metrics-total.ts";
 import type { RequestMessage, WorkerApi } from "./protocol.ts";
 import type { RpcClient } from "./rpc.ts";
+import { StateSupervisor } from "./state-supervisor.ts";
 import { refuse } from "./unserved.ts";
+import { within } from "./within.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
 const REQUEST_WORKER = new URL("../../workers/request.ts", import.meta.url);
@@ -24,6 +26,7 @@ export interface PoolOptions {
 
 /** A fixed number of request workers, each replaced when it dies or stops answering. */
 export class WorkerPool {
+  readonly state: StateSupervisor;
   #ready: WorkerHandle[] = [];
   #config!: Config;
   /** Counts commits, so that a worker that was starting during one can catch up. */
@@ -38,6 +41,7 @@ export class WorkerPool {
 
   /** The first worker loads its code while the caller reads the config. */
   constructor(private readonly options: PoolOptions) {
+    this.state = new StateSupervisor({ ...options, timeoutMs: () => this.#config.proxy.worker_timeout_ms });
     this.#spare = this.#spawn();
   }
 
@@ -84,7 +88,10 @@ export class WorkerPool {
   }
 
   refreshMetrics(): Promise<unknown> {
-    return this.gather(async (rpc, worker) => this.options.metrics.update(worker, await rpc.call("metrics")));
+    return Promise.all([
+      this.gather(async (rpc, worker) => this.options.metrics.update(worker, await rpc.call("metrics"))),
+      this.state.refreshMetrics(HEARTBEAT_MS * 2),
+    ]);
   }
 
   async stop(): Promise<void> {
@@ -94,6 +101,7 @@ export class WorkerPool {
     await this.gather((rpc) => rpc.call("flush"));
     for (const worker of this.#ready.splice(0))
       worker.stop(unavailable("shutting_down", "the gateway is shutting down"));
+    this.state.stop();
   }
 
   #commit(): void {
@@ -111,6 +119,7 @@ export class WorkerPool {
   #spawn(): WorkerHandle {
     return new WorkerHandle(this.options.entry ?? REQUEST_WORKER, {
       onLog: this.options.writeLog,
+      onStateWanted: (worker) => this.state.join(worker),
       onExit: (worker) => this.#replace(worker, "exited"),
     });
   }
@@ -159,6 +168,7 @@ export class WorkerPool {
     const wasServing = this.#ready.includes(worker);
     this.#ready = this.#ready.filter((other) => other !== worker);
     worker.stop();
+    this.state.leave(worker);
     if (!wasServing) return;
     workersReady.set(this.#ready.length);
     restarts.inc({ cause });
@@ -172,16 +182,5 @@ export class WorkerPool {
     if (this.isReady) return this.dispatch(message, clientSignal, onOver);
     onOver();
     return refuse(unavailable("no_worker", "no worker is available"), message.id);
-  }
-}
-
-/** The promise's value, or undefined when the time is up. */
-async function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
-  const timeout = Promise.withResolvers<undefined>();
-  const timer = setTimeout(timeout.resolve, timeoutMs);
-  try {
-    return await Promise.race([promise, timeout.promise]);
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -19,7 +19,12 @@ export interface RequestMessage {
 }
 
 export type ToWorker =
-  RequestMessage | { kind: "credit"; id: string; size: number } | { kind: "cancel"; id: string } | CallMessage;
+  | RequestMessage
+  | { kind: "credit"; id: string; size: number }
+  | { kind: "cancel"; id: string }
+  | { kind: "state_port"; port: MessagePort }
+  | { kind: "state_lost" }
+  | CallMessage;
 
 export type AnswerMessage =
   | { kind: "reply"; id: string; status: number; headers: string; body: string }
@@ -27,7 +32,7 @@ export type AnswerMessage =
   | { kind: "chunk"; id: string; chunk: string | Uint8Array }
   | { kind: "end"; id: string; broken: boolean };
 
-export type FromWorker = AnswerMessage | { kind: "log"; lines: string } | ResultMessage;
+export type FromWorker = AnswerMessage | { kind: "log"; lines: string } | { kind: "state_wanted" } | ResultMessage;
 
 export interface WorkerApi {
   /** Compiles a config and sets it aside. */

@@ -1,5 +1,6 @@
 import { Deployment } from "../pipeline/deployment.ts";
 import { serve } from "../pipeline/serve.ts";
+import { stateLink } from "../state/link.ts";
 import { catchUp } from "../telemetry/backlog.ts";
 import { recentDecisions } from "../telemetry/decisions.ts";
 import { describeError, log, sendLogsTo } from "../telemetry/log.ts";
@@ -28,6 +29,7 @@ export function runRequestWorker(port: Worker): void {
     if (lines === "") setTimeout(flush, LOG_FLUSH_MS);
     lines += line;
   });
+  stateLink.askForPort = (): void => outbox.send({ kind: "state_wanted" });
   // The default would print the error, which may quote a request, and end the worker with all that it serves.
   process.on("unhandledRejection", (error) => log.error(describeError(error), "unhandled rejection"));
 
@@ -62,6 +64,8 @@ export function runRequestWorker(port: Worker): void {
       if (message.kind === "request") void handle(message);
       else if (message.kind === "credit") responders.get(message.id)?.credit(message.size);
       else if (message.kind === "cancel") responders.get(message.id)?.leave();
+      else if (message.kind === "state_port") stateLink.attach(message.port);
+      else if (message.kind === "state_lost") stateLink.lose();
       else {
         catchUp();
         void answerCall(api, message).then((result) => outbox.send(result));

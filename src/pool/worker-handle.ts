@@ -8,6 +8,7 @@ const KEEP_ALIVE_MS = 5000;
 
 export interface WorkerEvents {
   onLog(lines: string): void;
+  onStateWanted(handle: WorkerHandle): void;
   onExit(handle: WorkerHandle): void;
 }
 
@@ -28,6 +29,7 @@ export class WorkerHandle {
       for (const message of data) {
         if (message.kind === "log") events.onLog(message.lines);
         else if (message.kind === "result") this.rpc.receive(message);
+        else if (message.kind === "state_wanted") events.onStateWanted(this);
         else this.#relays.get(message.id)?.receive(message);
       }
     };
@@ -52,6 +54,14 @@ export class WorkerHandle {
       if (clientSignal.aborted) relay.clientLeft();
       else clientSignal.addEventListener("abort", relay.clientLeft);
     });
+  }
+
+  attachState(port: MessagePort): void {
+    if (!this.#isStopped) this.#worker.postMessage([{ kind: "state_port", port }] satisfies ToWorker[], [port]);
+  }
+
+  loseState(): void {
+    this.#outbox.send({ kind: "state_lost" });
   }
 
   stop(reason: Refusal = unavailable("worker_lost", "the worker that held this request stopped")): void {

@@ -1,0 +1,51 @@
+import { gauge, type MetricsSnapshot, metricsSnapshot } from "../telemetry/metrics.ts";
+import type { Taken } from "./claim-store.ts";
+import { MemorySpace } from "./memory-space.ts";
+
+const SWEEP_MS = 30_000;
+
+const storedBytes = gauge("state_bytes", "Size of the cached and idempotent answers in this host's memory.", []);
+
+/** What the state actor does. Its methods are what other threads call. */
+export class StateService {
+  readonly #spaces = new Map<string, MemorySpace>();
+
+  constructor() {
+    setInterval(() => this.#spaces.forEach((space) => space.sweep()), SWEEP_MS).unref();
+  }
+
+  get(space: string, key: string): string | undefined {
+    return this.#space(space).get(key);
+  }
+
+  take(space: string, key: string, holder: string, note: string): Taken {
+    return this.#space(space).take(key, holder, note);
+  }
+
+  renew(space: string, key: string, holder: string): void {
+    this.#space(space).renew(key, holder);
+  }
+
+  settle(space: string, key: string, holder: string, value: string | undefined, ttlMs: number, maxBytes: number): void {
+    this.#space(space).settle(key, holder, value, ttlMs, maxBytes);
+  }
+
+  pause(space: string, key: string): Promise<void> {
+    return this.#space(space).pause(key);
+  }
+
+  remove(space: string, pattern: string): number {
+    return this.#spaces.get(space)?.remove(pattern) ?? 0;
+  }
+
+  metrics(): Promise<MetricsSnapshot> {
+    storedBytes.set(this.#spaces.values().reduce((sum, space) => sum + space.bytes, 0));
+    return metricsSnapshot();
+  }
+
+  #space(name: string): MemorySpace {
+    let space = this.#spaces.get(name);
+    if (!space) this.#spaces.set(name, (space = new MemorySpace()));
+    return space;
+  }
+}
