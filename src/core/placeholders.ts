@@ -7,6 +7,8 @@ const labelOf = (type: string): string => type.toUpperCase().replace(/[^A-Z\d]+/
 
 /** One request's masked values. A value keeps one placeholder throughout, numbered in order of appearance. */
 export class Placeholders {
+  /** The answer spelled out a masked value, so it would be wrong for a request that masked another. */
+  isEchoed: boolean = false;
   readonly #byValue = new Map<string, string>();
   readonly #restorable = new Map<string, string>();
   readonly #counts = new Map<string, number>();
@@ -41,6 +43,7 @@ export class Placeholders {
    * choices, and from a cache it could be taken for a placeholder of another request.
    */
   maskInAnswer(type: string, value: string): string {
+    this.isEchoed ||= this.#byValue.has(value);
     return this.#byValue.get(value) ?? `<${labelOf(type)}>`;
   }
 
