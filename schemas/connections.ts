@@ -1,11 +1,14 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { REDIS_FIELDS } from "./redis.ts";
 import { Choice, Credential, HttpUrl, Strict, Tagged } from "./shapes.ts";
 
+const dimension = Type.Optional(
+  Type.Integer({ minimum: 1, description: "Refuse collections of any other dimension." }),
+);
+
 export const VectorDbSchema = Tagged("type", [
-  Strict({
-    type: Type.Literal("sqlite"),
-    dimension: Type.Optional(Type.Integer({ minimum: 1, description: "Refuse collections of any other dimension." })),
-  }),
+  Strict({ type: Type.Literal("sqlite"), dimension }),
+  Strict({ type: Type.Literal("redis"), dimension, ...REDIS_FIELDS }),
 ]);
 
 export const EmbeddingProviderSchema = Strict({

@@ -1,4 +1,5 @@
 import { type Static, Type } from "@sinclair/typebox";
+import { RedisSchema } from "./redis.ts";
 import { Choice, Credential, Name, Strict, Tagged } from "./shapes.ts";
 
 const MEBIBYTE = 1024 * 1024;
@@ -57,6 +58,7 @@ export const ProxySchema = Strict(
       },
       { default: {} },
     ),
+    redis: Type.Optional(RedisSchema),
     secrets: Strict({ backends: Type.Array(SecretBackendSchema, { default: [] }) }, { default: {} }),
   },
   { default: {}, description: "Settings of this host. A change needs a restart, except under `secrets`." },

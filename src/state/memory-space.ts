@@ -13,7 +13,10 @@ interface Held {
 }
 
 /** Deletes the keys that match, where `*` is any text, and counts them. */
-export function removeMatching<Value extends string | object>(entries: LRUCache<string, Value>, pattern: string): number {
+export function removeMatching<Value extends string | object>(
+  entries: LRUCache<string, Value>,
+  pattern: string,
+): number {
   entries.purgeStale();
   if (!pattern.includes("*")) return Number(entries.delete(pattern));
   const glob = new Bun.Glob(pattern);

@@ -2,11 +2,12 @@ import { expect, test } from "bun:test";
 import { Cancellation } from "../../src/core/cancellation.ts";
 import { MissingIndex } from "../../src/knowledge/errors.ts";
 import { newIndexId } from "../../src/knowledge/passage-store.ts";
+import { retrieve } from "../../src/knowledge/retrieve.ts";
 import { acrossAllProjects, projectScope } from "../../src/knowledge/scope.ts";
 
 const AWKWARD = ["acme", "ACME", "acme ", "acme,evil", "ac*", "a\\-b", "a-b", "a\0b", "a", 'x" or "1', "東京", "%"];
-const within = (indexes, minScore = 0) => ({ indexes, limit: 20, minScore, cancellation: new Cancellation() });
-const texts = (hits) => hits.map((hit) => hit.text);
+export const within = (indexes, minScore = 0) => ({ indexes, limit: 20, minScore, cancellation: new Cancellation() });
+export const texts = (hits) => hits.map((hit) => hit.text);
 
 /** What every PassageStore does. `writer` and `reader` are two connections to one store. */
 export function passageStoreContract(writer, reader) {
@@ -91,5 +92,89 @@ export function catalogueContract(writer, reader) {
     expect(await reader.documents(base)).toEqual([{ name: "a", hash: "02" }]);
     await writer.deleteKnowledgeBase(base);
     expect([await reader.document(base, "a"), await reader.source(base, "a", "02")]).toEqual([undefined, undefined]);
+  });
+}
+
+function seeded(seed) {
+  return () => (seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
+}
+
+function unitVector(random, dimension) {
+  const vector = Float32Array.from({ length: dimension }, () => random() - 0.5);
+  const length = Math.hypot(...vector);
+  return vector.map((value) => value / length);
+}
+
+/** What holds across a store and a catalogue together. Each argument is a `{ writer, reader }`. */
+export function isolationContract(store, catalogue) {
+  async function baseWith(project, name, collection, passages) {
+    const embedding = { provider: "p", model: "m", dimension: passages[0].vector.length };
+    const index = { id: newIndexId(), vector_db: "default", collection, embedding };
+    await store.writer.createIndex(index);
+    await store.writer.replaceDocuments(index, [{ name, passages }]);
+    await catalogue.writer.saveKnowledgeBase({ id: newIndexId(), project, name, index, created_at: "" });
+    return index;
+  }
+
+  test("no passage crosses a scope, whatever the ids", async () => {
+    const random = seeded(4);
+    const pieces = [...AWKWARD, ":", "{", "}", "|", "*", "\n", '","', "é", "e\u0301", "😀", "x}|@t:{"];
+    const piece = () => pieces[Math.floor(random() * pieces.length)];
+    const id = () => piece() + (random() < 0.5 ? piece() : "");
+    // Pairs that read the same once joined, and seeded ones.
+    const pairs = ["", ":", "\0", '","'].flatMap((glue) => [
+      [`~a${glue}b`, "c"],
+      ["~a", `b${glue}c`],
+    ]);
+    while (pairs.length < 60) pairs.push([`~${id()}`, id()]);
+    const owners = [...new Set(pairs.map((pair) => JSON.stringify(pair)))].map((pair) => JSON.parse(pair));
+    const vector = Float32Array.of(1, 0);
+    for (const [at, [project, name]] of owners.entries())
+      await baseWith(project, name, "shared {*}", [{ text: `secret ${at}`, vector }]);
+
+    const vectorDbs = new Map([["default", { store: store.reader }]]);
+    const knowledge = { catalogue: catalogue.reader, vectorDbs, embedders: () => ({ embed: async () => [vector] }) };
+    for (const [project, name] of owners) {
+      for (const named of [name, undefined]) {
+        const own = owners.flatMap(([p, n], at) => (p === project && n === (named ?? n) ? `secret ${at}` : []));
+        for (const search of ["keyword", "vector", "hybrid"] as const) {
+          const scope = projectScope(project, named);
+          const retrieval = { scope, query: "secret", topK: 50, search, cancellation: new Cancellation() };
+          expect(texts(await retrieve(knowledge as never, retrieval)).sort()).toEqual(own.sort());
+        }
+      }
+    }
+  });
+
+  test("a tenant with 0.1% of a collection's vectors finds its own nearest", async () => {
+    const random = seeded(5);
+    const passages = (count) =>
+      Array.from({ length: count }, (_, at) => ({ text: `${at}`, vector: unitVector(random, 4) }));
+    const own = passages(10);
+    await baseWith("large", "kb", "uneven", passages(9990));
+    const index = await baseWith("small", "kb", "uneven", own);
+    for (const { vector } of passages(50)) {
+      const cosine = (passage) => vector.reduce((sum, value, at) => sum + value * passage.vector[at], 0);
+      const nearest = own.toSorted((left, right) => cosine(right) - cosine(left)).slice(0, 4);
+      const hits = await store.reader.searchVectors(vector, { ...within([index], -1), limit: 4 });
+      expect(texts(hits)).toEqual(texts(nearest));
+    }
+  }, 60_000);
+
+  test("a search during a replacement sees one whole version", async () => {
+    const vector = Float32Array.of(1, 0);
+    const version = (text) => Array.from({ length: 40 }, () => ({ text: `pear ${text}`, vector }));
+    const index = await baseWith("swaps", "doc", "swaps", version(0));
+    let isWriting = true;
+    const writing = (async () => {
+      for (let round = 1; round <= 8; round++)
+        await store.writer.replaceDocuments(index, [{ name: "doc", passages: version(round) }]);
+    })().finally(() => (isWriting = false));
+    const options = { ...within([index]), limit: 40 };
+    do {
+      const searches = [store.reader.searchKeywords("pear", options), store.reader.searchVectors(vector, options)];
+      for (const hits of await Promise.all(searches)) expect([hits.length, new Set(texts(hits)).size]).toEqual([40, 1]);
+    } while (isWriting);
+    await writing;
   });
 }
