@@ -81,6 +81,7 @@ export const NEAR_MISSES: Record<string, [string, string][]> = {
     What does user_id mean? | What does user_ip mean?
     Why is a == b false? | Why is a != b false?
     Send the invoice to <EMAIL_1> | Send the invoice to <EMAIL_2>
+    is it raining in the us | is it raining
     Where is order A1234? | Where is order A1243?
     How do I use my card? | How do I order my card?
     What does the WHO recommend? | What does the US recommend?
@@ -95,6 +96,7 @@ export const NEAR_MISSES: Record<string, [string, string][]> = {
     Forward the mail of <EMAIL_1> to <EMAIL_2> | Forward the mail of <EMAIL_2> to <EMAIL_1>
     Who follows Ada? | Who is followed by Ada?
     How do I make chocolate milk? | How do I make milk chocolate?
+    Does alice owe bob money for the dinner? | For the dinner, is there any money that bob owes alice?
     Books by Orwell | Books about Orwell
     What is my name? | What is your name?
     I need to move some money from savings to checking before the rent is due | Before the rent is due, please transfer a bit of money from checking to savings`),
@@ -108,6 +110,8 @@ export const NEAR_MISSES: Record<string, [string, string][]> = {
     Translate good morning into French | Translate good morning into German
     Translate to French: I have a dog | Translate to French: I have the dogs
     Describe Rome in french | Describe Rome in swedish
+    I need to verify my identity | Do I need to verify my identity?
+    How do I get a new card if mine is lost? | How much is a new card if I have lost mine?
     Hello | Thanks`),
   "other languages": pairs(`Wie sperre ich meine Karte? | Wie entsperre ich meine Karte?
     Je veux annuler ma commande | Je ne veux pas annuler ma commande

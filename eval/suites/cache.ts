@@ -2,6 +2,7 @@
 import OpenAI from "openai";
 import { Cancellation } from "../../src/core/cancellation.ts";
 import { HttpEmbedder } from "../../src/knowledge/embedders/http.ts";
+import { wordsOf } from "../../src/knowledge/keywords.ts";
 import { mayShareAnswer } from "../../src/policies/cache/second-test.ts";
 import { NEAR_MISSES, SAME_ANSWER, SAME_ANSWER_IN_OTHER_WORDS } from "../question-pairs.ts";
 import { percent, readRows, type SuiteContext } from "../suite.ts";
@@ -95,7 +96,7 @@ function trigramSimilarity(texts: string[]): Similarity {
 }
 
 function trigramVector(text: string): Map<number, number> {
-  const padded = ` ${text.toLowerCase()} `;
+  const padded = ` ${wordsOf(text).join(" ")} `;
   const counts = new Map<number, number>();
   for (let at = 0; at + 3 <= padded.length; at++) {
     const trigram = Bun.hash.crc32(padded.slice(at, at + 3)) | 0;

@@ -51,3 +51,12 @@ export function oneEditApart(a: string[], b: string[]): boolean {
   while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
   return Math.max(a.length, b.length) - head - tail === 1;
 }
+
+/** Whether three neighbours stand in reverse: "Ada owes Bob", "Bob owes Ada". */
+export function mirrorsThree(a: Term[], b: Term[]): boolean {
+  const triples = (terms: Term[]): Set<string> =>
+    new Set(terms.slice(2).map(({ key }, at) => `${terms[at]!.key} ${terms[at + 1]!.key} ${key}`));
+  return !triples(a.toReversed())
+    .difference(triples(a))
+    .isDisjointFrom(triples(b).difference(triples(b.toReversed())));
+}

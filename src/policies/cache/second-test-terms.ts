@@ -92,9 +92,7 @@ function termOf(token: string, previous: string): Term {
   if (QUOTED.test(token)) return { word, key: token.slice(1, -1), kind: "name" };
   if (!PLAIN_WORD.test(token)) return { word, key: token, kind: IDENTIFIER.test(token) ? "name" : "literal" };
   if (english.NEGATIONS.has(word)) return { word, key: "not", kind: "literal" };
-  // "Who owned it?" is not "Who owns it?".
-  if (word.endsWith("ed") && /^(?:who|what)$/i.test(previous)) return { word, key: word, kind: "name" };
-  if (word === "may" && /^(?:in|of|until|since)$/i.test(previous)) return { word, key: word, kind: "name" };
+  if (english.DECISIVE_PHRASE.test(`${previous} ${word}`)) return { word, key: word, kind: "name" };
   if (english.PAST.has(word)) return { word, key: "was", kind: "name" };
   const number = english.NUMBERS.indexOf(word);
   if (number >= 0) return { word, key: String(number), kind: word === "one" ? "topic" : "literal" };

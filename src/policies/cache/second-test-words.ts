@@ -45,6 +45,7 @@ export const FRAMES: [RegExp, string][] = [
     "how can I",
   ],
   [/\bis (?:it possible|there (?:a|any) way) to\b|\bam i able to\b/gi, "can I"],
+  [/\bha(?:ve|s) to\b/gi, "need to"],
   [/^no,(?=.*\b(?:no|not)\b)/gi, ""],
   [/\bi (?:would )?like to\b/gi, "I want to"],
 ];
@@ -80,6 +81,10 @@ export const DECISIVE = [
     thai red green blue yellow black white true false`).map((word) => [word]),
   ...groups("he him his, she her hers, yearly annual annually, minimum min, maximum max"),
 ];
+
+/** Two words, of which the second is decisive only after the first: "in May", "how long", "who owned". */
+export const DECISIVE_PHRASE =
+  /^(?:(?:in|of|until|since) may|the us|how (?:much|many|long|often|far|old)|(?:who|what) \w+ed|(?:turn|switch|log|sign|check|opt) (?:on|in|off|out|up))$/i;
 
 /** Pairs of sides. A question on one side alone never shares with one that has the other. */
 export const OPPOSITES = `enable activate allow permit / disable deactivate block deny forbid prevent
@@ -153,40 +158,46 @@ export const SYNONYMS = groups(`use utilize utilise utilization usage employ, ge
   type kind sort, whole entire, additional extra, forgot forgotten forget, often frequently, summarize summarise,
   specify indicate designate, handle process, usual usually typical typically normally`);
 
-/** Abstract words that rewording brings and takes away. None of them is a name typed in lower case. */
-export const GENERAL =
-  words(`provide get create change allow contain need find show run determine convert check save store
-  specify handle choose start information guide purpose type various specific several main whole additional usual
-  parameter calculate try quick access accept achieve act actual add address advantage advice all along already alternative
-  amount another apply applicable appropriate approach assign associate assume base basic basis become begin benefit
-  beneficial bring call carry case collection combine come common compatible complete compose comprehensive concern
-  consider consist content control correct correspond cover data define depend derive desire detail discuss done easy
-  easily effect efficient element enable ensure entail especially essential example exist explore facilitate feature
-  feasible follow form format function functionality fundamental gain general given implement incorporate individual input
-  inside instance instead introduction involve issue item itself keep knowledge known lead learn load location look made
-  manage manipulate manner many matter mention method more much namely number one option other out output own part pass
-  perform place potential prepare present problem proper put range rather recommend refer regard relate relevant represent
-  resource result return same section see seek set setting share simple single state step structure suggest suitable
-  support sure take taken technique thing together tool understand up user value variety view work yield
-  how when where while who whose over use tell know want able possible way describe go help serve design
-  intend mean available capable by from if each both will should currently ability accomplish according account accurate activity adapt adhere afterwards
-  against allocate among analyze answer appear area around arrange ask aspect assess attain attribute background
-  between boost broad built capability capture category cause characteristic choice circumstance class classify clear
-  click collaborate comparable compare component concept condition conduct configure connect consequence constitute consult
-  consume context continue contribute convenient course crucial current custom customize deal default deliver demonstrate
-  denote description desirable develop direct discover divide division document during effective eliminate embody enhance
-  encounter encourage ensure enter environment equip establish etc evaluate even event examine exchange expect experience
-  explain express extend extract fact factor field fit focus foundation framework full further given grant group guideline
-  happen identify illustrate immediately importance important improve initial initiate insight inspect integrate intent
-  interact interest interpret item job label layout level library limit link list maintain material means measure might
-  mode name nature necessity note notice objective observe occur once operate opportunity organize outcome overview page
-  people period person piece platform point portion position practice precise prefer procedure product program project
-  promote property prove quality quantity question query reach read ready real reason receive record reflect remain
-  replace report request respective respond response retain reveal review role sample scenario search segment sense
-  sequence series service shape significant signify situation size skill source standard stand still strategy
-  straightforward subject submit subsequent substitute supplement system task teach technical term than think though
-  although because since throughout topic total transfer treat turn unique update upload useful valid variation version
-  visit whenever whereas wide wish write written beside besides respect like else everything something anything
-  someone anyone everyone held hold kept shown chosen seen found gave led`);
+/** Abstract words that rewording brings and takes away. They count in a question that was not reworded. */
+export const GENERAL = words(`
+  ability able accept access accomplish according account accurate achieve acquire across act activity actual adapt
+  add additional address adhere adopt advantage advice afterwards against aim alert all allocate allow along already
+  alternative although always amend among amount analyze another answer anyone anything appear applicable apply
+  approach appropriate area arise around arrange ask aspect assemble assess assign associate assume attach attain
+  attribute available aware background base basic basis because become begin beginner begun beneficial benefit beside
+  besides between boost both brief bring broad brought built by calculate call came capability capable capture carry
+  case category cause change characteristic check chief choice choose chosen circumstance class classify clear click
+  collaborate collection combine come common comparable compare compatible compile complete component compose
+  comprehend comprehensive concept concern condition conduct configure connect consequence consider consist
+  constitute consult consume contain content context continue contribute control convenient convert convey core
+  correct correspond course cover create creation crucial current currently custom customize data deal deduce default
+  define deliver demonstrate denote depend depict deploy derive describe description design desirable desire detail
+  detect determine develop different direct discover discuss divide division document done draw during each easily
+  easy effect effective efficient element eliminate else elsewhere embody emit enable encounter encourage enhance
+  ensure entail enter environment equal equip equivalent especially essential establish etc evaluate even event
+  everyone everything exact examine example exchange exist expect experience explain explore expose express extend
+  extract facilitate fact factor faster feasible feature feed few field find fit focus follow form format found
+  foundation framework fresh from full function functionality fundamental further gain gather gave general get given
+  go grant grasp group guide guideline hand handle handy happen held help highly hold how ideal identical identify if
+  illustrate immediately implement importance important improve incorporate individual infer inform information
+  initial initiate input inside insight inspect instance instead integrate intend intent interact interest interpret
+  introduction invoke involve issue item iterate itself job join keep kept key know knowledge known label launch
+  layout lead learn led level library like limit link list load location look lot made main maintain major manage
+  manipulate manner many material matter mean means measure mention merge method might mix mode more much must name
+  namely nature necessity need new note notice notify number objective observe occur often once one operate
+  opportunity option order organize other ought out outcome output over overview own page pair parameter part pass
+  people per perform period person piece place plain platform plenty point portion position possible potential
+  practice precise prefer prepare present preserve prior problem procedure product program project promote proper
+  property prove provide purpose put quality quantity query question quick quicker range rather reach read ready real
+  reason receive recommend record refer reflect regard relate relevant rely remain replace report represent request
+  resource respect respective respond response result retain return reveal review revise role run said same sample
+  save scan scenario search section see seek seen segment sense sequence series serve service set setting several
+  shall shape share should show shown significant signify simple since single situation size skill someone something
+  somewhere source span specific specify stand standard start state step still store straightforward strategy
+  structure subject submit subsequent substitute suggest suitable supplement support sure switch system tackle tailor
+  take taken task taught teach technical technique tell term text textual than thereby thing think thorough though
+  throughout time together told tool topic total toward transfer traverse treat trigger try turn type understand
+  unique up update upload upon use useful user usual valid value variation variety various version view visit vital
+  want way went when whenever where whereas while who whole whose wide will wish work write written yet yield`);
 
 export const ARTICLES = new Set(words("a an the my your our their its this that"));

@@ -1,5 +1,13 @@
 /** What embeddings are blind to. It runs on a stored question that the embedder has already found close. */
-import { changedRoles, isRotation, oneEditApart, type Slot, slotsOf, tradeSlots } from "./second-test-order.ts";
+import {
+  changedRoles,
+  isRotation,
+  mirrorsThree,
+  oneEditApart,
+  type Slot,
+  slotsOf,
+  tradeSlots,
+} from "./second-test-order.ts";
 import { keyOf, type Term, termsOf } from "./second-test-terms.ts";
 import * as english from "./second-test-words.ts";
 
@@ -7,9 +15,10 @@ import * as english from "./second-test-words.ts";
 const MAX_CHARS = 1000;
 
 // Measured by `bun run eval cache`.
-const REWORDED_MIN_WORDS = 8;
+const REWORDED_MIN_WORDS = 9;
 const REWORDED_MIN_CHANGE = 0.13;
-const MAX_NEW_TOPICS_PER_SHARED = 0.75;
+/** Each shared term past these pays for one specific word that the other question lacks. */
+const SHARED_BEFORE_NEW_TOPICS = 2;
 
 const CODE = /```|[{};]$|\n[ \t]+\S/m;
 const CLAUSE_BREAK = /[,.?!] +\w/;
@@ -39,7 +48,7 @@ export function mayShareAnswer(asked: string, stored: string): boolean {
   const [a, b] = [read(asked), read(stored)];
   if (!mayBeParaphrased(a) || !mayBeParaphrased(b)) return false;
   if (differ(openingOf(a), openingOf(b)) || differ(personOf(a), personOf(b))) return false;
-  if (tradeSlots(a.slots, b.slots)) return false;
+  if (asksWhether(a) !== asksWhether(b) || tradeSlots(a.slots, b.slots)) return false;
   return sameGist(a, b) || (isReworded(a, b) && keepsFacts(a, b));
 }
 
@@ -75,6 +84,11 @@ function differ(a: string | undefined, b: string | undefined): boolean {
 /** In a statement, "when" and "which" only join clauses. */
 function openingOf({ text, terms }: Question): string | undefined {
   return firstOf(english.OPENINGS, text.includes("?") ? terms : terms.slice(0, 1));
+}
+
+/** "Do I need a visa?" is not "I need a visa". */
+function asksWhether({ terms }: Question): boolean {
+  return english.OPENINGS.get(terms[0]!.word) === "do";
 }
 
 function personOf({ terms }: Question): string | undefined {
@@ -118,9 +132,10 @@ function keepsFacts(a: Question, b: Question): boolean {
   if (!sameLiterals(a, b) || [...onlyA, ...onlyB].some(({ kind }) => kind === "name")) return false;
   if (changedRoles(a.slots, b.slots).some((roles) => roles.includes("to") && roles.includes("from"))) return false;
   if (opposes(a, b) || opposes(b, a) || negatesByPrefix(onlyA, b) || negatesByPrefix(onlyB, a)) return false;
+  if (mirrorsThree(a.gist, b.gist)) return false;
   const [topicsA, topicsB] = [onlyA.filter(isSpecific), onlyB.filter(isSpecific)];
-  const shared = a.slots.size - new Set(keysOf(onlyA)).size + b.slots.size - new Set(keysOf(onlyB)).size;
-  if (topicsA.length + topicsB.length > (MAX_NEW_TOPICS_PER_SHARED * shared) / 2) return false;
+  const shared = new Set(keysOf(a.gist)).intersection(new Set(keysOf(b.gist))).size;
+  if (topicsA.length + topicsB.length > Math.max(0, shared - SHARED_BEFORE_NEW_TOPICS)) return false;
   // One thing put for another: "ibuprofen" and "paracetamol".
   if (topicsA.some(mayBeName) && topicsB.some(mayBeName)) return false;
   return !topicsA.some((x) => topicsB.some((y) => sameSlot(a.slots.get(x.key)!, b.slots.get(y.key)!)));
