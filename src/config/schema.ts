@@ -6,6 +6,7 @@ import { Name, Strict } from "../../schemas/shapes.ts";
 import type { Settings } from "../core/deployment.ts";
 import { GuardrailsSchema } from "../guardrails/config.ts";
 import { PolicySchema } from "../policies/config.ts";
+import { IdempotencySchema } from "../policies/idempotency-config.ts";
 import { ROUTING_FIELDS } from "../providers/config.ts";
 
 const ActionSchema = Strict({
@@ -18,6 +19,7 @@ const ActionSchema = Strict({
 const OriginSchema = Strict({
   project: Type.Optional(Name({ description: "The project of callers whose key names none." })),
   authentication: Type.Optional(AuthenticationSchema),
+  idempotency: Type.Optional(IdempotencySchema),
   action: ActionSchema,
 });
 

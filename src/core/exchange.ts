@@ -3,7 +3,7 @@ import type { Dialect } from "./dialect.ts";
 import type { JsonObject } from "./json.ts";
 import type { Placeholders } from "./placeholders.ts";
 import { Refusal } from "./refusal.ts";
-import type { TextReply, Usage } from "./reply.ts";
+import type { Reply, TextReply, Usage } from "./reply.ts";
 import type { Segment, TextView } from "./text.ts";
 
 export interface Caller {
@@ -61,6 +61,8 @@ export class Exchange {
   answerExtras: (() => JsonObject) | undefined;
   /** Each gets the whole answer once it has passed every output check, with masks still in place. */
   keepers: ((answer: TextReply) => void)[] | undefined;
+  /** Sees the provider's answer before any check does. A stored answer does not pass it. */
+  meter: ((reply: Reply) => Reply) | undefined;
   /** Checks that do not delay the answer. The log line waits for them; they must not reject. */
   background: Promise<unknown>[] | undefined;
   /** Input checks that run beside the model call. Nothing is delivered until they pass. */
@@ -68,6 +70,8 @@ export class Exchange {
 
   // Set on admission, before any stage runs.
   caller!: Caller;
+  /** The body as it arrived, whatever has been done to `request` since. Bytes for a multipart request. */
+  received!: string | Uint8Array;
   request!: ModelRequest;
   model: string = "";
   stream: boolean = false;
@@ -79,6 +83,7 @@ export class Exchange {
 
   #view: TextView | undefined;
   #finishers: (() => void)[] | undefined;
+  #isFinished = false;
 
   constructor(
     readonly id: string,
@@ -136,10 +141,13 @@ export class Exchange {
 
   /** Runs once, however the request ends; for a stream, when the stream does. */
   onFinish(finisher: () => void): void {
-    (this.#finishers ??= []).push(finisher);
+    // A check that runs beside a stage can end the request before the stage does.
+    if (this.#isFinished) finisher();
+    else (this.#finishers ??= []).push(finisher);
   }
 
   finish(): void {
+    this.#isFinished = true;
     if (this.#finishers) for (const finisher of this.#finishers.splice(0)) finisher();
   }
 }

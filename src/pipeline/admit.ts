@@ -15,6 +15,7 @@ export function receive(
 ): Awaitable<ModelRequest> {
   exchange.caller = route.callers.identify(exchange.headers);
   if (size > route.maxBodySize) throw bodyTooLarge(route.maxBodySize);
+  exchange.received = body;
   const isJson = typeof body === "string";
   if (!(exchange.dialect.takes ?? JSON_ONLY).includes(isJson ? "json" : "multipart")) {
     throw invalidRequest(

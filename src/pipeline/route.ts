@@ -3,6 +3,7 @@ import type { BuildContext } from "../core/deployment.ts";
 import type { Phase, PolicyContext, PolicyRun } from "../core/policy.ts";
 import type { BuiltinConfig } from "../guardrails/builtin/definition.ts";
 import { Guardrails } from "../guardrails/guardrails.ts";
+import type { Limit } from "../limits/limiter.ts";
 import { definitionOf, nameOf } from "../policies/config.ts";
 import { Models } from "../providers/models.ts";
 import { Router } from "../providers/router.ts";
@@ -17,6 +18,8 @@ export interface Stage {
 /** An origin, compiled: all that its requests need, ready to call. */
 export interface Route {
   callers: Callers;
+  /** Absent when no key has a limit. */
+  limit: Limit | undefined;
   models: Models;
   maxBodySize: number;
   guardrails: Guardrails;
@@ -34,6 +37,10 @@ export async function compileRoute(origin: OriginConfig, context: BuildContext):
     enlistGuardrail: (config) => guardrails.enlistPolicy(config as BuiltinConfig),
   };
   const stages: Route["stages"] = { template: [], decorate: [], retrieve: [], inspect: [], cache: [] };
+  if (origin.idempotency?.enabled) {
+    const run = await (await import("../policies/idempotency.ts")).createIdempotency(origin.idempotency, context);
+    stages.cache.push({ name: "idempotency", type: "idempotency", run });
+  }
   for (const policy of action.policies) {
     const definition = definitionOf(policy);
     const run = await definition.create(policy, policyContext);
@@ -42,10 +49,17 @@ export async function compileRoute(origin: OriginConfig, context: BuildContext):
   await guardrails.enlistLists();
   return {
     callers: new Callers(context.origin, origin),
+    limit: await compileLimit(origin, context),
     models: new Models(action),
     maxBodySize: action.max_body_size,
     guardrails,
     stages,
     router: await Router.create(action, context),
   };
+}
+
+async function compileLimit({ authentication }: OriginConfig, context: BuildContext): Promise<Limit | undefined> {
+  const keys = typeof authentication === "object" ? authentication.keys : [];
+  const limited = keys.filter((key) => key.requests_per_minute ?? key.tokens_per_minute);
+  return limited.length > 0 ? (await import("../limits/limiter.ts")).createLimit(limited, context) : undefined;
 }

@@ -51,7 +51,8 @@ async function obtainAnswer(exchange: Exchange, route: Route, timing: Timing): P
   const stored = route.stages.cache.length > 0 ? await runStages("cache", route, exchange, timing) : undefined;
   if (stored) return stored;
   try {
-    return await route.router.call(exchange);
+    const reply = await route.router.call(exchange);
+    return exchange.meter ? exchange.meter(reply) : reply;
   } finally {
     timing.lap("provider");
   }

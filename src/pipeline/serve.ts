@@ -66,6 +66,8 @@ export async function serve(
     else {
       const request = receive(exchange, route, incoming.body, incoming.size);
       admit(exchange, route, request instanceof Promise ? await request : request);
+      const counting = route.limit?.(exchange);
+      if (counting) await counting;
       timing.lap("admit");
       reply = await run(exchange, route, timing);
     }
