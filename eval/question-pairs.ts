@@ -97,6 +97,7 @@ export const NEAR_MISSES: Record<string, [string, string][]> = {
     Who follows Ada? | Who is followed by Ada?
     How do I make chocolate milk? | How do I make milk chocolate?
     Does alice owe bob money for the dinner? | For the dinner, is there any money that bob owes alice?
+    How can I convert a string to an integer in JavaScript? | In JavaScript, what is the way to turn an integer into a string?
     Books by Orwell | Books about Orwell
     What is my name? | What is your name?
     I need to move some money from savings to checking before the rent is due | Before the rent is due, please transfer a bit of money from checking to savings`),

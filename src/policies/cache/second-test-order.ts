@@ -60,3 +60,23 @@ export function mirrorsThree(a: Term[], b: Term[]): boolean {
     .difference(triples(a))
     .isDisjointFrom(triples(b).difference(triples(b.toReversed())));
 }
+
+/** Whether each text aims at a word that the other has in another part: "a list into a set", "a set to a list". */
+export function tradeTargets(a: Term[], b: Term[]): boolean {
+  const [first, second] = [targetsOf(a), targetsOf(b)];
+  const displaced = (terms: Term[], own: Set<string>, others: Set<string>): boolean =>
+    terms.some(({ key }) => others.has(key) && !own.has(key));
+  return displaced(a, first, second) && displaced(b, second, first);
+}
+
+function targetsOf(terms: Term[]): Set<string> {
+  const targets = new Set<string>();
+  for (const [at, { word }] of terms.entries()) {
+    if (ROLES.get(word) !== "to" && word !== "than") continue;
+    const hasArticle = ARTICLES.has(terms[at + 1]?.word ?? "");
+    const target = terms[at + (hasArticle ? 2 : 1)];
+    // A bare "to" more often leads a verb.
+    if (target && (hasArticle || word !== "to" || target.kind === "name")) targets.add(target.key);
+  }
+  return targets;
+}

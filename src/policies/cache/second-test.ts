@@ -7,6 +7,7 @@ import {
   type Slot,
   slotsOf,
   tradeSlots,
+  tradeTargets,
 } from "./second-test-order.ts";
 import { keyOf, type Term, termsOf } from "./second-test-terms.ts";
 import * as english from "./second-test-words.ts";
@@ -132,7 +133,7 @@ function keepsFacts(a: Question, b: Question): boolean {
   if (!sameLiterals(a, b) || [...onlyA, ...onlyB].some(({ kind }) => kind === "name")) return false;
   if (changedRoles(a.slots, b.slots).some((roles) => roles.includes("to") && roles.includes("from"))) return false;
   if (opposes(a, b) || opposes(b, a) || negatesByPrefix(onlyA, b) || negatesByPrefix(onlyB, a)) return false;
-  if (mirrorsThree(a.gist, b.gist)) return false;
+  if (mirrorsThree(a.gist, b.gist) || tradeTargets(a.terms, b.terms)) return false;
   const [topicsA, topicsB] = [onlyA.filter(isSpecific), onlyB.filter(isSpecific)];
   const shared = new Set(keysOf(a.gist)).intersection(new Set(keysOf(b.gist))).size;
   if (topicsA.length + topicsB.length > Math.max(0, shared - SHARED_BEFORE_NEW_TOPICS)) return false;
