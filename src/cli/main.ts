@@ -1,7 +1,7 @@
 #!/usr/bin/env bun
 import { InvalidArgumentError, Option, program } from "commander";
 import { version } from "../../package.json";
-import { type AdminOptions, withAdminOptions } from "./admin-options.ts";
+import { addConfigCommands } from "./config.ts";
 import type { DemoPorts } from "./demo.ts";
 import { explain } from "./explain.ts";
 import { liftFetchLimit } from "./fetch-limit.ts";
@@ -58,10 +58,7 @@ program
   });
 
 addKbCommands(program);
-
-withAdminOptions(program.command("config").description("change a running gateway").command("push <file>"))
-  .description("validate a configuration, save it as the gateway's own and put it into force")
-  .action(async (file: string, options: AdminOptions) => (await import("./push.ts")).push(file, options));
+addConfigCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,19 +1,25 @@
 import { dirname, resolve } from "node:path";
-import { type Document, isAlias, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isSeq, LineCounter } from "yaml";
 import { type ProxyConfig, ProxySchema, type SecretBackend } from "../../schemas/proxy.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import type { PolicyConfig } from "../policies/config.ts";
+import { reorderEntries } from "../policies/order-yaml.ts";
 import { type Move, orderPolicies } from "../policies/order.ts";
 import { Conformer } from "./conform.ts";
+import { aliasResolver, MAX_ALIASES, parseConfig, YAML_LAYOUT } from "./document.ts";
 import { ConfigError, type Problem, Problems } from "./problems.ts";
+import { literalCredentials } from "./redact.ts";
 import { References } from "./references.ts";
 import { checkRules } from "./rules.ts";
 import { type Config, ConfigSchema } from "./schema.ts";
+import { digestOf } from "./versions.ts";
 
 export interface LoadedConfig {
   config: Config;
   /** The text to save: as given, unless policies were moved. References stay unresolved. */
   text: string;
+  /** The digest of the text as given. */
+  written: string;
   moved: (Move & { origin: string })[];
   warnings: Problem[];
   /** The warnings that `sluice check` fails on. */
@@ -24,10 +30,9 @@ export interface LoadOptions {
   environment?: Record<string, string | undefined>;
   /** The `proxy` section that the process started with. It stays in force, so the rest is judged against it too. */
   running?: ProxyConfig;
+  /** In a fleet, this host's `proxy` section as its file has it. It takes the place of any in the text. */
+  localProxy?: JsonObject;
 }
-
-export const MAX_ALIASES = 100_000;
-export const YAML_LAYOUT = { lineWidth: 0 } as const;
 
 const SYNTAX_REMEDIES: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces",
@@ -35,20 +40,21 @@ const SYNTAX_REMEDIES: Record<string, string> = {
   MULTIPLE_DOCS: "remove the `---` line",
 };
 
-export function parseConfig(text: string, lineCounter?: LineCounter): Document {
-  return parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
-}
-
 /** Throws a ConfigError with every problem. `file` names the text in messages and anchors its relative paths. */
 export function loadConfig(
   text: string,
   file: string,
-  { environment = process.env, running }: LoadOptions = {},
+  { environment = process.env, running, localProxy }: LoadOptions = {},
 ): LoadedConfig {
   const lines = new LineCounter();
   const document = parseConfig(text, lines);
   const source = readDocument(document, text, file, lines);
   const problems = new Problems(file, document, lines);
+  if (localProxy) {
+    if (source.proxy !== undefined && !Bun.deepEquals(source.proxy, localProxy))
+      problems.at("proxy").warning([], "is ignored, since each host of a fleet has its own", "edit the host's file");
+    source.proxy = localProxy;
+  }
   const references = new References(problems.at(), environment);
   const conformer = new Conformer(problems.at(), references, () => problems.recover());
   const directory = dirname(resolve(file));
@@ -71,6 +77,11 @@ export function loadConfig(
     config.proxy = running;
     checkRules(config, problems);
   }
+  if (config.proxy?.redis) {
+    const remedy = "write ${NAME} or secret://backend/name, with no fallback, and give each host the value";
+    for (const path of literalCredentials(document))
+      problems.at().error(path, "holds a literal credential, which a fleet would write to Redis", remedy);
+  }
   if (problems.errors.length > 0) {
     const all = [...problems.errors, ...problems.brokenReferences];
     throw new ConfigError(all.sort((left, right) => left.line - right.line));
@@ -81,10 +92,18 @@ export function loadConfig(
   return {
     config,
     text: moved.length > 0 ? document.toString(YAML_LAYOUT) : text,
+    written: digestOf(text),
     moved,
     warnings: [...brokenReferences, ...warnings],
     brokenReferences,
   };
+}
+
+/** The `proxy` section as written. The rest of the text need only be YAML. */
+export function proxySection(text: string, file: string): JsonObject {
+  const lines = new LineCounter();
+  const { proxy } = readDocument(parseConfig(text, lines), text, file, lines);
+  return isObject(proxy) ? proxy : {};
 }
 
 export async function readConfigFile(file: string): Promise<string> {
@@ -135,17 +154,15 @@ function readDocument(document: Document, text: string, file: string, lines: Lin
 
 function putPoliciesInOrder(config: Config, document: Document): LoadedConfig["moved"] {
   const reordered = new Set<unknown>();
+  const follow = aliasResolver(document);
   return Object.entries(config.origins).flatMap(([origin, { action }]) => {
     const { order, moved } = orderPolicies(action.policies);
     if (moved.length === 0) return [];
     action.policies = order.map((from) => action.policies[from] as PolicyConfig);
     const node = document.getIn(["origins", origin, "action", "policies"]);
-    const list = isAlias(node) ? node.resolve(document) : node;
+    const list = follow(node);
     if (isSeq(list) && !reordered.has(list)) {
-      // The parser hangs the comment above the first entry on the list.
-      const [first] = list.items as { commentBefore?: string | null }[];
-      if (first && list.commentBefore) [first.commentBefore, list.commentBefore] = [list.commentBefore, null];
-      list.items = order.map((from) => list.items[from]);
+      reorderEntries(list, order, document);
       reordered.add(list);
     }
     return moved.map((move) => ({ origin, ...move }));

@@ -1,5 +1,6 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, type LineCounter } from "yaml";
 import type { ConfigPath, Findings } from "../core/deployment.ts";
+import { aliasResolver } from "./document.ts";
 
 /** Never holds a value from the config. */
 export interface Problem {
@@ -31,12 +32,18 @@ export class Problems {
   readonly warnings: Problem[] = [];
   readonly brokenReferences: Problem[] = [];
   readonly #recovered = new Set<Problem | undefined>();
+  /** Every path at or above one of the first `#indexed` errors. */
+  readonly #unsound = new Set<string>();
+  #indexed = 0;
+  readonly #follow: (node: unknown) => unknown;
 
   constructor(
     private readonly file: string,
     private readonly document: Document,
     private readonly lines: LineCounter,
-  ) {}
+  ) {
+    this.#follow = aliasResolver(document);
+  }
 
   at(...base: ConfigPath): Findings {
     const into =
@@ -55,9 +62,13 @@ export class Problems {
 
   /** Whether everything at and below `path` has the schema's types, so that further rules can rely on them. */
   isSound(...path: ConfigPath): boolean {
-    return !this.errors.some(
-      (error) => !this.#recovered.has(error) && path.every((part, index) => error.path[index] === part),
-    );
+    for (const error of this.errors.slice(this.#indexed)) {
+      if (this.#recovered.has(error)) continue;
+      for (let depth = 0; depth <= error.path.length; depth++)
+        this.#unsound.add(JSON.stringify(error.path.slice(0, depth)));
+    }
+    this.#indexed = this.errors.length;
+    return this.#unsound.size === 0 || !this.#unsound.has(JSON.stringify(path));
   }
 
   /** The line of the key, or of the nearest one above it that is in the file. */
@@ -65,7 +76,7 @@ export class Problems {
     let node: unknown = this.document.contents;
     let offset = 0;
     for (const part of path) {
-      if (isAlias(node)) node = node.resolve(this.document);
+      node = this.#follow(node);
       const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part) : undefined;
       node = isSeq(node) ? node.items[part as number] : pair?.value;
       const marker = pair?.key ?? node;

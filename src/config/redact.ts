@@ -1,10 +1,11 @@
 /** Hides a config's secrets from the admin API, and puts them back when the text returns. Layout and comments stay. */
-import { CST, Lexer, type Scalar } from "yaml";
-import { MAX_ALIASES, parseConfig } from "./load.ts";
+import { CST, type Document, Lexer, type Scalar } from "yaml";
+import type { ConfigPath } from "../core/deployment.ts";
+import { MAX_ALIASES, parseConfig } from "./document.ts";
 import { REDACTED } from "./references.ts";
 import { type ScalarUse, scalarUses } from "./scalars.ts";
 
-const PURE_REFERENCE = /^(\$\{\w+(:-)?\}|secret:\/\/[^/]+\/.+)$/;
+const PURE_REFERENCE = /^((Bearer |Basic )?\$\{\w+(:-)?\}|secret:\/\/[^/]+\/.+)$/;
 const WITH_FALLBACK = /^\$\{(\w+):-[^}]+\}$/;
 const URL_USER_INFO = /(?<=\/\/)([^/:@]*:)?([^/]+)(?=@)/g;
 const URL_PARAMETER = /([?&](?:[^=&#}]*=)?)((?:\$\{[^}]*\}|[^&#}])+)/g;
@@ -19,7 +20,18 @@ interface Edit {
 
 export function redactConfig(text: string): string {
   const edits = [...hiddenValues(usesIn(text))].map(([node, hidden]) => replace(text, node, JSON.stringify(hidden)));
-  return mapComments(applyEdits(text, edits), hideInComment);
+  return redactComments(applyEdits(text, edits));
+}
+
+export function redactComments(text: string): string {
+  return mapComments(text, hideInComment);
+}
+
+/** Where a value outside `proxy` holds what `redactConfig` would hide. */
+export function literalCredentials(document: Document): ConfigPath[] {
+  const uses = scalarUses(document).filter(({ path }) => path[0] !== "proxy");
+  const hidden = hiddenValues(uses);
+  return uses.filter(({ node }) => hidden.delete(node)).map(({ path }) => path);
 }
 
 /**

@@ -27,13 +27,14 @@ export function checkRules(config: Config, problems: Problems): void {
     if (hosts.has(host.toLowerCase())) error([], "differs from another origin only in case", "merge the two");
     hosts.add(host.toLowerCase());
   }
+  explainMisplacedGuardrail(problems);
 }
 
 /** Other providers' schemas refuse the key as unknown, which would send the reader looking for a typo. */
-function explainMisplacedGuardrail(origin: ConfigPath, problems: Problems): void {
+function explainMisplacedGuardrail(problems: Problems): void {
   for (const problem of problems.errors) {
     const { path, message } = problem;
-    const isProviderKey = Bun.deepEquals(path.slice(0, -2), [...origin, "action", "providers"]);
+    const isProviderKey = Bun.deepEquals(path.slice(2, -2), ["action", "providers"]);
     if (!isProviderKey || path.at(-1) !== "bedrock_guardrail" || message !== "is not a known key") continue;
     problem.message = "works only with `provider_type: bedrock`, since it runs inside the Converse call";
     problem.remedy = "to guard this provider, list the guardrail under `guardrails.external` with `provider: bedrock`";
@@ -79,7 +80,6 @@ function checkOrigin(origin: OriginConfig, path: ConfigPath, config: Config, pro
       builtinOf(check).check?.(check, problems.at(...at));
     }
   }
-  explainMisplacedGuardrail(path, problems);
   const inline = providers.find(([provider]) => provider.enabled && "bedrock_guardrail" in provider);
   if (inline && adapters.some(([adapter]) => adapter.provider === "bedrock")) {
     const message = "is set beside a `bedrock` entry in `guardrails.external`, and AWS bills each evaluation";

@@ -1,12 +1,15 @@
 import type { TSchema } from "@sinclair/typebox";
-import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type Scalar, type YAMLMap } from "yaml";
+import { type Document, isMap, isScalar, isSeq, type Pair, type Scalar, type YAMLMap } from "yaml";
+import type { ConfigPath } from "../core/deployment.ts";
 import { recordValueSchema, variantFor } from "./conform.ts";
+import { aliasResolver } from "./document.ts";
 import { ConfigSchema } from "./schema.ts";
 
 /** One use of a scalar. An anchored scalar has one for each alias of it, or of anything around it. */
 export interface ScalarUse {
   node: Scalar;
   schema: TSchema | undefined;
+  path: ConfigPath;
   /** The path, with list entries by name, so that it outlasts a reordering. */
   place: string;
   /** The types and URLs of the entries around it, which decide where its value is sent. */
@@ -17,7 +20,7 @@ export interface ScalarUse {
 export function scalarUses(document: Document): ScalarUse[] {
   const uses: ScalarUse[] = [];
   const open = new Set<unknown>();
-  const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
+  const resolve = aliasResolver(document);
   const textOf = (node: unknown): string => String((resolve(node) as Scalar | null)?.source);
 
   /** A map's own pairs, then the merged ones: for each key, the first is in force. */
@@ -38,18 +41,24 @@ export function scalarUses(document: Document): ScalarUse[] {
     return Object.fromEntries(pairs.map(({ key, value }) => [textOf(key), resolve(value)]));
   }
 
-  function visit(given: unknown, declared: TSchema | undefined, place: string, outer: Scalar[]): void {
+  function visit(
+    given: unknown,
+    declared: TSchema | undefined,
+    path: ConfigPath,
+    place: string,
+    outer: Scalar[],
+  ): void {
     const node = resolve(given);
     if (open.has(node)) return;
     const fields = fieldsOf(node);
     let schema = declared;
     while (schema?.anyOf) schema = variantFor(schema, outline(node, fields));
-    if (isScalar(node)) return void uses.push({ node, schema, place, destination: outer });
+    if (isScalar(node)) return void uses.push({ node, schema, path, place, destination: outer });
     open.add(node);
     if (isSeq(node)) {
       for (const [index, item] of node.items.entries()) {
         const { name } = fieldsOf(resolve(item));
-        visit(item, schema?.items, `${place}[${name ? JSON.stringify(textOf(name)) : index}]`, outer);
+        visit(item, schema?.items, [...path, index], `${place}[${name ? JSON.stringify(textOf(name)) : index}]`, outer);
       }
     } else if (isMap(node)) {
       const routing = Object.keys(fields)
@@ -59,14 +68,20 @@ export function scalarUses(document: Document): ScalarUse[] {
       for (const { key, value } of pairsOf(node)) {
         const name = textOf(key);
         const inner = `${place}.${JSON.stringify(name)}${resolve(value) === fields[name] ? "" : " overridden"}`;
-        visit(key, undefined, `${inner} key`, destination);
-        visit(value, schema && (recordValueSchema(schema) ?? schema.properties?.[name]), inner, destination);
+        visit(key, undefined, path, `${inner} key`, destination);
+        visit(
+          value,
+          schema && (recordValueSchema(schema) ?? schema.properties?.[name]),
+          [...path, name],
+          inner,
+          destination,
+        );
       }
     }
     open.delete(node);
   }
 
-  visit(document.contents, ConfigSchema, "", []);
+  visit(document.contents, ConfigSchema, [], "", []);
   return uses;
 }
 

@@ -8,20 +8,10 @@ import { ByteBudget } from "../../knowledge/ingest/budget.ts";
 import type { Ingestion } from "../../knowledge/ingest/ingestion.ts";
 import type { DocumentAddress } from "../../knowledge/ingest/requests.ts";
 import { BaseRequestSchema, SearchRequestSchema } from "../../knowledge/ingest/requests.ts";
-import { readBytes } from "../../outbound/body.ts";
-import { OutboundFailure } from "../../outbound/failure.ts";
+import { RAW, readBody, switchOf } from "./read.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
 const MAX_NAME_CHARS = 1024;
-const RAW = { parse: "none" } as const;
-
-async function readBody(request: Request, limit: number, tooLarge: () => Refusal): Promise<Uint8Array> {
-  try {
-    return await readBytes(new Response(request.body), limit);
-  } catch (error) {
-    throw error instanceof OutboundFailure ? tooLarge() : error;
-  }
-}
 
 async function readJson<Schema extends TObject>(request: Request, schema: Schema): Promise<Static<Schema>> {
   const tooLarge = (): Refusal => invalidRequest("body_too_large", `the body is over ${MAX_JSON_BYTES} bytes`, 413);
@@ -50,14 +40,6 @@ function addressOf(request: Request): DocumentAddress {
     );
   };
   return { project: decode(project), kb: decode(kb), name: decode(rest.join("/")).normalize("NFC") };
-}
-
-/** A misspelt switch is refused: `?dryrun` must not delete. */
-function switchOf(request: Request, name: string, byDefault: boolean): boolean {
-  const given = [...new URL(request.url).searchParams];
-  if (given.some(([key, value]) => key !== name || !/^(true|false)$/.test(value)))
-    throw invalidRequest("invalid_query", `the only query here is ${name}=true or ${name}=false`);
-  return given[0] ? given[0][1] === "true" : byDefault;
 }
 
 export function knowledgeRoutes(ingestion: Ingestion): AnyElysia {
