@@ -62,7 +62,7 @@ test("a dry run shows the ordered text or the problems, and changes nothing", as
 
 test("a file that is written in pieces is read only once it is still", async () => {
   await guard({ name: "old" });
-  const [valid, rest] = textOf("new").split(/(?= +guardrails:)/);
+  const [valid, rest] = textOf("new").split(/^(?= +guardrails:)/m);
   writeFileSync(gateway.file, valid);
   for (let piece = 0; piece < 15; piece++) {
     await Bun.sleep(100);
