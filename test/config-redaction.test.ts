@@ -82,3 +82,14 @@ test.each([
 test("text that does not parse is left for the loader to explain", () => {
   expect(() => push(`${shown}\t- [`)).toThrow("not valid YAML");
 });
+
+test("Redis's passwords are hidden and kept, and a store must say where it is", () => {
+  const text = `vector_dbs:
+  one: { type: redis, url: "redis://user:HUSH-url@one.example.com" }
+  two: { type: redis, password: HUSH-field, cluster: { nodes: ["redis://:HUSH-node@two.example.com"] } }
+${STORED}`;
+  expect(redactConfig(text)).not.toContain("HUSH");
+  expect(restoreConfig(redactConfig(text), text)).toBe(text);
+  expect(Object.keys(load(text).vector_dbs)).toEqual(["one", "two"]);
+  expect(() => load(`vector_dbs: { one: { type: redis } }\n${STORED}`)).toThrow("vector_dbs.one");
+});

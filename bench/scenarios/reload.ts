@@ -1,8 +1,8 @@
+import { join } from "node:path";
 import { stringify } from "yaml";
-import { startRedis } from "../../test/support/redis-server.ts";
 import { chatBody } from "../inputs.ts";
 import { PROVIDER_KEY } from "../mock/client.ts";
-import { rssMb } from "../processes.ts";
+import { CORES, freePort, rssMb, startService } from "../processes.ts";
 import type { Context, Figures, Measurement } from "../scenario.ts";
 import type { Gateway, GatewayConfig } from "../targets/sluice.ts";
 import { chat, percentile, timeSequential } from "../timing.ts";
@@ -22,25 +22,28 @@ async function underLoad(clients: number, send: () => Promise<unknown>, work: ()
   return times;
 }
 
-async function timePushes({ mock, startGateway }: Context): Promise<Figures> {
-  const redis = await startRedis();
-  try {
-    const config = (model: string): GatewayConfig => ({
-      ...mock.config({ providers: [mock.provider(undefined, { api_key: "${KEY}", default_model: model })] }),
-      proxy: { redis: redis.config },
-    });
-    const hosts: Gateway[] = [];
-    while (hosts.length < 3) hosts.push(await startGateway(config("first"), { env: { KEY: PROVIDER_KEY } }));
-    async function serves({ url }: Gateway, model: string): Promise<void> {
-      while (!(await (await fetch(`${url}/v1/models`)).text()).includes(`"${model}"`)) await Bun.sleep(1);
-    }
-    const push = (at: number): Promise<unknown> =>
-      Promise.all([hosts[at % 3]?.deploy(config(`m${at}`)), ...hosts.map((host) => serves(host, `m${at}`))]);
-    const { p50Ms, p99Ms } = await timeSequential(60, push, 0);
-    return { p50_ms: p50Ms, worst_ms: p99Ms };
-  } finally {
-    await redis.stop();
+async function timePushes({ mock, dir, startGateway }: Context): Promise<Figures> {
+  const [port, log] = [freePort(), join(dir, "redis.log")];
+  await Bun.write(log, "");
+  await using redis = startService(
+    ["redis-server", "--bind", "127.0.0.1", "--port", `${port}`, "--dir", dir],
+    CORES.load,
+    log,
+  );
+  await redis.until(async () => (await Bun.file(log).text()).includes("Ready to accept"));
+  const config = (model: string): GatewayConfig => ({
+    ...mock.config({ providers: [mock.provider(undefined, { api_key: "${KEY}", default_model: model })] }),
+    proxy: { redis: { url: `redis://127.0.0.1:${port}` } },
+  });
+  const hosts: Gateway[] = [];
+  while (hosts.length < 3) hosts.push(await startGateway(config("first"), { env: { KEY: PROVIDER_KEY } }));
+  async function serves({ url }: Gateway, model: string): Promise<void> {
+    while (!(await (await fetch(`${url}/v1/models`)).text()).includes(`"${model}"`)) await Bun.sleep(1);
   }
+  const push = (at: number): Promise<unknown> =>
+    Promise.all([hosts[at % 3]?.deploy(config(`m${at}`)), ...hosts.map((host) => serves(host, `m${at}`))]);
+  const { p50Ms, p99Ms } = await timeSequential(60, push, 0);
+  return { p50_ms: p50Ms, worst_ms: p99Ms };
 }
 
 async function reloadOften({ mock, random, startGateway }: Context): Promise<Figures> {

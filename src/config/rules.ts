@@ -8,11 +8,13 @@ import { checkPrivateUrl } from "../outbound/check-url.ts";
 import { definitionOf, nameOf } from "../policies/config.ts";
 import { checkProvider, checkRouting } from "../providers/config.ts";
 import type { Problems } from "./problems.ts";
+import { checkRedis } from "./redis-rules.ts";
 import type { Config, OriginConfig } from "./schema.ts";
 
 const HOST = /^(\*\.)?[\w-]+(\.[\w-]+)*$|^\[[\d:a-f]+\]$/i;
 
 export function checkRules(config: Config, problems: Problems): void {
+  checkRedis(config, problems);
   for (const [name, provider] of Object.entries(config.embedding_providers ?? {})) {
     if (!problems.isSound("embedding_providers", name)) continue;
     const keys = { url: "base_url", allow: "allow_private_base_url" };

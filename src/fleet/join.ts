@@ -30,11 +30,13 @@ export async function joinFleet(
   const history = new FleetHistory(proxy.data_dir, proxy.redis as RedisConfig);
   const file = { path, proxy: localProxy, shared: sharedText(text) };
 
-  function startWith(version: ConfigVersion): { loaded: LoadedConfig; home: ConfigHome } {
+  async function startWith(version: ConfigVersion): Promise<{ loaded: LoadedConfig; home: ConfigHome }> {
     const loaded = loadConfig(version.text, `version ${version.version} of the fleet's config`, options);
     if (!isVersionOf(version, file.shared))
       log.info({ version: version.version }, "the fleet's config is in force, and differs from the file");
-    return { loaded, home: new FleetHome(store, history, version, file) };
+    const home = new FleetHome(store, history, version, file);
+    await home.keep(version);
+    return { loaded, home };
   }
 
   const kept = history.latest();
@@ -50,7 +52,7 @@ export async function joinFleet(
     return known;
   });
   try {
-    return startWith(newest);
+    return await startWith(newest);
   } catch (error) {
     // With no earlier version, the host does not start: its file might lack a guardrail that the fleet enforces.
     if (!kept || kept.id === newest.id || !(error instanceof ConfigError)) throw error;
