@@ -1,5 +1,4 @@
-import { LiveConfig } from "../config/live.ts";
-import { loadConfig, readConfigFile } from "../config/load.ts";
+import { LiveConfig, type PrepareConfig } from "../config/live.ts";
 import { Ingestion } from "../knowledge/ingest/ingestion.ts";
 import { shareLimitMemory } from "../limits/memory.ts";
 import { WorkerPool } from "../pool/pool.ts";
@@ -13,6 +12,7 @@ import { log, sendLogsTo } from "../telemetry/log.ts";
 import { openLogSink } from "../telemetry/log-sink.ts";
 import { metricsSnapshot } from "../telemetry/metrics.ts";
 import { MetricsTotal } from "../telemetry/metrics-total.ts";
+import { openConfig } from "./open-config.ts";
 
 export interface Gateway {
   url: string;
@@ -34,20 +34,21 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   const metrics = new MetricsTotal();
   shareLimitMemory();
   const pool = new WorkerPool({ writeLog: sink.write, metrics, entry: options.workerEntry });
-  const loaded = loadConfig(await readConfigFile(file), file);
+  const { loaded, home } = await openConfig(file);
   const { proxy } = loaded.config;
   log.level = proxy.log_level;
   const ingestion = new Ingestion(loaded.config, sink.write);
   let isDraining = false;
 
-  const live = new LiveConfig(file, loaded, async (config) => {
+  const prepare: PrepareConfig = async (config) => {
     const commit = await pool.prepare(config);
     return () => {
       commit();
       front.configure(config);
       ingestion.configure(config);
     };
-  });
+  };
+  const live = new LiveConfig(file, loaded, prepare, home);
   await pool.start(loaded.config);
   const front = new Front(loaded.config, pool);
   const health = healthRoutes({
