@@ -1,4 +1,5 @@
 import type { PolicyDefinition } from "../core/policy.ts";
+import { semanticCache } from "./cache/policy.ts";
 import { inspectionPolicies } from "./inspection.ts";
 import { promptDecorator } from "./prompt-decorator.ts";
 import { promptTemplate } from "./prompt-template.ts";
@@ -10,4 +11,5 @@ export const policyTypes: Record<string, PolicyDefinition> = {
   prompt_decorator: promptDecorator,
   rag,
   ...inspectionPolicies,
+  semantic_cache: semanticCache,
 };

@@ -3,6 +3,7 @@ import type { Cancellation } from "../core/cancellation.ts";
 
 /** A claim lapses this long after its holder was last heard from. */
 export const LEASE_MS = 5000;
+export const MAX_PAUSE_MS = 500;
 const RENEWAL_MS = 1000;
 
 export interface Space {
@@ -22,7 +23,7 @@ export interface ClaimHome {
   renew(key: string, holder: string): Promise<void>;
   /** Stores the value, if there is one, unless another has claimed the key since. Ends the holder's claim. */
   settle(key: string, holder: string, value: string | undefined, ttlMs: number): Promise<void>;
-  /** Resolves when it is worth looking at a busy key again, within a second. */
+  /** Resolves when it is worth looking at a busy key again, within `MAX_PAUSE_MS`. */
   pause(key: string, waitedMs: number): Promise<void>;
   /** Removes the values whose keys match, where `*` is any text, and counts them. */
   remove(pattern: string): Promise<number>;

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { LEASE_MS, type Taken } from "./claim-store.ts";
+import { LEASE_MS, MAX_PAUSE_MS, type Taken } from "./claim-store.ts";
 
-const MAX_PAUSE_MS = 500;
 /** What the runtime spends on an entry beside its text. */
 const OVERHEAD_BYTES = 128;
 

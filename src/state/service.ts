@@ -1,6 +1,8 @@
 import { gauge, type MetricsSnapshot, metricsSnapshot } from "../telemetry/metrics.ts";
 import type { Taken } from "./claim-store.ts";
+import { MemoryQuestions } from "./memory-questions.ts";
 import { MemorySpace } from "./memory-space.ts";
+import type { IndexedQuestion, SimilarQuestion } from "./question-index.ts";
 
 const SWEEP_MS = 30_000;
 
@@ -9,9 +11,10 @@ const storedBytes = gauge("state_bytes", "Size of the cached and idempotent answ
 /** What the state actor does. Its methods are what other threads call. */
 export class StateService {
   readonly #spaces = new Map<string, MemorySpace>();
+  readonly #questions = new Map<string, MemoryQuestions>();
 
   constructor() {
-    setInterval(() => this.#spaces.forEach((space) => space.sweep()), SWEEP_MS).unref();
+    setInterval(() => [...this.#spaces.values(), ...this.#questions.values()].forEach((space) => space.sweep()), SWEEP_MS).unref();
   }
 
   get(space: string, key: string): string | undefined {
@@ -36,6 +39,19 @@ export class StateService {
 
   remove(space: string, pattern: string): number {
     return this.#spaces.get(space)?.remove(pattern) ?? 0;
+  }
+
+  addQuestion(space: string, question: IndexedQuestion, ttlMs: number, limit: number): void {
+    if (!this.#questions.has(space)) this.#questions.set(space, new MemoryQuestions());
+    this.#questions.get(space)?.add(question, ttlMs, limit);
+  }
+
+  similarQuestions(space: string, partition: string, vector: Float32Array, floor: number): SimilarQuestion[] {
+    return this.#questions.get(space)?.similar(partition, vector, floor) ?? [];
+  }
+
+  removeQuestions(space: string, pattern: string): void {
+    this.#questions.get(space)?.remove(pattern);
   }
 
   metrics(): Promise<MetricsSnapshot> {

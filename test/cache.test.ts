@@ -1,0 +1,3 @@
+import { cacheContract, useCache } from "./support/cache-contract.ts";
+
+cacheContract(useCache());
