@@ -1,6 +1,7 @@
 import type { BuildContext } from "../core/deployment.ts";
 import { type ClaimHome, ClaimStore, type Space } from "./claim-store.ts";
 import { type StateAccess, stateLink } from "./link.ts";
+import type { QuestionIndex } from "./question-index.ts";
 
 export type StoreContext = Pick<BuildContext, "settings" | "resources">;
 
@@ -22,4 +23,16 @@ export async function openClaimStore(
   state: StateAccess = stateLink,
 ): Promise<ClaimStore> {
   return new ClaimStore(actorHome(state, space));
+}
+
+export async function openQuestionIndex(
+  _context: StoreContext,
+  space: string,
+  state: StateAccess = stateLink,
+): Promise<QuestionIndex> {
+  return {
+    add: (question, ttlMs, limit) => state.rpc.call("addQuestion", space, question, ttlMs, limit),
+    similar: (partition, vector, floor) => state.rpc.call("similarQuestions", space, partition, vector, floor),
+    remove: (pattern) => state.rpc.call("removeQuestions", space, pattern),
+  };
 }

@@ -14,7 +14,10 @@ export class StateService {
   readonly #questions = new Map<string, MemoryQuestions>();
 
   constructor() {
-    setInterval(() => [...this.#spaces.values(), ...this.#questions.values()].forEach((space) => space.sweep()), SWEEP_MS).unref();
+    setInterval(
+      () => [...this.#spaces.values(), ...this.#questions.values()].forEach((space) => space.sweep()),
+      SWEEP_MS,
+    ).unref();
   }
 
   get(space: string, key: string): string | undefined {

@@ -99,7 +99,8 @@ export class SketchedVectors<Item> {
 
   #shortlist(sketch: Int32Array, floor: number): { item: Item; vector: Float16Array }[] {
     const share = Math.acos(floor) / Math.PI;
-    const allowed = (bits: number): number => Math.ceil(bits * share + TOLERANCE * Math.sqrt(bits * share * (1 - share)));
+    const allowed = (bits: number): number =>
+      Math.ceil(bits * share + TOLERANCE * Math.sqrt(bits * share * (1 - share)));
     const allowedInHalf = allowed(BITS / 2);
     const closest = new Best<number>(SHORTLIST, -allowed(BITS));
     const sketches = this.#sketches;

@@ -98,8 +98,14 @@ export function cacheContract({ mock, gateway, deploy, ask, result, learn, purge
 
   test("a question below the threshold misses", async () => {
     await deploy(SEMANTIC);
-    const vectors = { "Reset my password": [1, 0], "reset my password": [0.8, 0.6], "reset my password.": [0.96, 0.28] };
-    mock.on("/v1/embeddings", ({ json }) => ({ data: [{ index: 0, embedding: [...vectors[json.input[0]], 0, 0, 0] }] }));
+    const vectors = {
+      "Reset my password": [1, 0],
+      "reset my password": [0.8, 0.6],
+      "reset my password.": [0.96, 0.28],
+    };
+    mock.on("/v1/embeddings", ({ json }) => ({
+      data: [{ index: 0, embedding: [...vectors[json.input[0]], 0, 0, 0] }],
+    }));
     await learn("Reset my password");
     expect([await result("reset my password."), await result("reset my password")]).toEqual(["hit", "miss"]);
   });
@@ -107,7 +113,13 @@ export function cacheContract({ mock, gateway, deploy, ask, result, learn, purge
   test("all but the question's wording matches exactly", async () => {
     await deploy(SEMANTIC, { guardrails: { external: [mock.webhook({ default_on: false })] } });
     const under = (system, text, url = "a") => ({
-      messages: [{ role: "system", content: system }, user([{ type: "text", text }, { type: "image_url", image_url: { url } }])],
+      messages: [
+        { role: "system", content: system },
+        user([
+          { type: "text", text },
+          { type: "image_url", image_url: { url } },
+        ]),
+      ],
     });
     await learn("", under("Answer in French", ASKED));
     const same = under("Answer in French", REWORDED);
@@ -131,7 +143,11 @@ export function cacheContract({ mock, gateway, deploy, ask, result, learn, purge
   test("tool calls are not stored, and tool turns match only exactly", async () => {
     await deploy(SEMANTIC);
     const loop = (text) => ({
-      messages: [user(text), { role: "assistant", tool_calls: [CALL] }, { role: "tool", tool_call_id: "call_1", content: "7" }],
+      messages: [
+        user(text),
+        { role: "assistant", tool_calls: [CALL] },
+        { role: "tool", tool_call_id: "call_1", content: "7" },
+      ],
     });
     await learn("", loop(ASKED));
     expect([await result("", loop(REWORDED)), mock.callsTo("/v1/embeddings").length]).toEqual(["miss", 0]);
@@ -144,7 +160,8 @@ export function cacheContract({ mock, gateway, deploy, ask, result, learn, purge
 
   test("errors, broken streams, cut answers and blocks are not stored", async () => {
     await deploy({}, { guardrails: { streaming: "window", external: [mock.webhook({ mode: "post_call" })] } });
-    const finishing = (finish_reason) => completion("", { choices: [{ index: 0, message: user("so"), finish_reason }] });
+    const finishing = (finish_reason) =>
+      completion("", { choices: [{ index: 0, message: user("so"), finish_reason }] });
     const faults = [
       () => Response.json({ error: { message: "slow down" } }, { status: 429 }),
       () => ({ error: { message: "in a 200" } }),
@@ -256,14 +273,20 @@ export function cacheContract({ mock, gateway, deploy, ask, result, learn, purge
 
   test("a changed document changes the answer", async () => {
     await deploy(SEMANTIC, { policies: [{ type: "rag", knowledge_base: "hr" }] }, { project: "acme" });
-    const put = (path, body) => gateway.admin(`/admin/projects/acme/knowledge-bases/hr${path}`, { method: "PUT", body });
+    const put = (path, body) =>
+      gateway.admin(`/admin/projects/acme/knowledge-bases/hr${path}`, { method: "PUT", body });
     mock.onChat(({ text }) => completion(text.match(/\d+ days/)[0]));
     await put("", "{}");
     for (const days of ["20 days", "25 days"]) {
       await put("/documents/leave.txt", `You may book a vacation of ${days}.`);
       expect((await learn()).text).toContain(days);
     }
-    expect(mock.callsTo("/v1/embeddings").map(({ text }) => text).join()).not.toContain("days");
+    expect(
+      mock
+        .callsTo("/v1/embeddings")
+        .map(({ text }) => text)
+        .join(),
+    ).not.toContain("days");
   });
 
   test("no-cache refreshes an entry, and no-store leaves the cache alone", async () => {
