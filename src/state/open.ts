@@ -18,18 +18,28 @@ function actorHome(state: StateAccess, { name, maxBytes }: Space): ClaimHome {
 
 /** On the Redis of `proxy.redis`, else in the state actor. Call while building. The front gives its own `state`. */
 export async function openClaimStore(
-  _context: StoreContext,
+  { settings, resources }: StoreContext,
   space: Space,
   state: StateAccess = stateLink,
 ): Promise<ClaimStore> {
-  return new ClaimStore(actorHome(state, space));
+  const { redis } = settings.proxy;
+  if (!redis) return new ClaimStore(actorHome(state, space));
+  const { useRedis } = await import("../stores/redis/connection.ts");
+  const { RedisClaimHome } = await import("../stores/redis/claim-home.ts");
+  return new ClaimStore(new RedisClaimHome(useRedis(resources, redis), space));
 }
 
 export async function openQuestionIndex(
-  _context: StoreContext,
+  { settings, resources }: StoreContext,
   space: string,
   state: StateAccess = stateLink,
 ): Promise<QuestionIndex> {
+  const { redis } = settings.proxy;
+  if (redis) {
+    const { useRedis } = await import("../stores/redis/connection.ts");
+    const { RedisQuestionIndex } = await import("../stores/redis/question-index.ts");
+    return new RedisQuestionIndex(useRedis(resources, redis), space);
+  }
   return {
     add: (question, ttlMs, limit) => state.rpc.call("addQuestion", space, question, ttlMs, limit),
     similar: (partition, vector, floor) => state.rpc.call("similarQuestions", space, partition, vector, floor),
