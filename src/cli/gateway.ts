@@ -4,6 +4,7 @@ import { shareLimitMemory } from "../limits/memory.ts";
 import { WorkerPool } from "../pool/pool.ts";
 import { activityRoutes } from "../server/admin/activity-routes.ts";
 import { startAdmin } from "../server/admin/admin.ts";
+import { cacheRoutes } from "../server/admin/cache-routes.ts";
 import { configRoutes } from "../server/admin/config-routes.ts";
 import { healthRoutes } from "../server/admin/health-routes.ts";
 import { knowledgeRoutes } from "../server/admin/knowledge-routes.ts";
@@ -61,7 +62,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   });
   const admin = startAdmin(proxy, {
     open: [health],
-    guarded: [configRoutes(live), activityRoutes(pool), knowledgeRoutes(ingestion)],
+    guarded: [configRoutes(live), activityRoutes(pool), knowledgeRoutes(ingestion), cacheRoutes(live, pool.state)],
   });
   ingestion.resumeUnfinished();
   // At every log level: with port 0, this line is the only way to learn the ports.
