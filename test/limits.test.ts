@@ -10,10 +10,8 @@ import { gatedStream, never, refusal, useGateway } from "./support/suite.ts";
 
 let serial = 0;
 /** Counts outlast a reload, so each test has keys of its own. */
-const newKey = (limits = {}) => ({ name: `key-${++serial}`, key: `\${LIMITS_KEY}-${serial}`, ...limits });
-const env = { LIMITS_KEY: "sk-limited" };
-const secretOf = ({ key }) => key.replace("${LIMITS_KEY}", env.LIMITS_KEY);
-const as = (key) => ({ authorization: `Bearer ${secretOf(key)}` });
+const newKey = (limits = {}) => ({ name: `key_${++serial}`, key: `sk-limited-${serial}`, ...limits });
+const as = ({ key }) => ({ authorization: `Bearer ${key}` });
 const using = (tokens) => () => completion("ok", { usage: { prompt_tokens: tokens - 1, completion_tokens: 1 } });
 
 async function statusOf(pending) {
@@ -31,7 +29,7 @@ async function admitted(gateways, key, count) {
 
 describe("on one host with three workers", () => {
   const entry = join(import.meta.dir, "support/faulty-gateway.ts");
-  const { mock, gateway, route } = useGateway({ proxy: { workers: 3 } }, { env, entry });
+  const { mock, gateway, route } = useGateway({ proxy: { workers: 3 } }, { entry });
   async function deployKey(limits, action = {}) {
     const key = newKey(limits);
     await route(action, { authentication: { keys: [key] } });
@@ -52,7 +50,7 @@ describe("on one host with three workers", () => {
   test("refuses in the envelope, with the time to wait", async () => {
     const key = await deployKey({ requests_per_minute: 1 });
     await admitted([gateway], key, 1);
-    const client = gateway.client({ apiKey: secretOf(key) });
+    const client = gateway.client({ apiKey: key.key });
     const error = await client.chat.completions.create({ model: "m", messages: [] }).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(RateLimitError);
     expect(error).toMatchObject({ type: "rate_limit_error", code: "rate_limit_exceeded" });
@@ -129,6 +127,13 @@ describe("on one host with three workers", () => {
     expect(await reserve(key, 900)).toBe(200);
   });
 
+  test("a cached answer costs no tokens", async () => {
+    const key = await deployKey({ tokens_per_minute: 1000 }, { policies: [{ type: "semantic_cache" }] });
+    mock.onChat(using(300));
+    for (let count = 0; count < 6; count++) expect(await reserve(key, 300)).toBe(200);
+    expect(mock.modelCalls()).toHaveLength(1);
+  });
+
   test("a picture is not counted as text, but a request above the whole budget is told so", async () => {
     const key = await deployKey({ tokens_per_minute: 1000 });
     const data = "QUJD".repeat(50_000);
@@ -177,8 +182,11 @@ function useFleet(startServer) {
   const fleet = { mock, tokens, redis: undefined, hosts: [], freshKey: () => requests.pop() };
   beforeAll(async () => {
     fleet.redis = await startServer();
-    const action = { providers: [mock.provider({ api_key: "${LIMITS_KEY}" })] };
-    const origin = { authentication: { keys: [tokens, ...requests] } };
+    const action = { providers: [mock.provider({ api_key: "${MODEL_KEY}" })] };
+    // A fleet takes credentials only by reference.
+    const keys = [tokens, ...requests];
+    const env = { MODEL_KEY: "sk-model", ...Object.fromEntries(keys.map(({ name, key }) => [name, key])) };
+    const origin = { authentication: { keys: keys.map((key) => ({ ...key, key: `\${${key.name}}` })) } };
     const config = configFor(mock, { action, origin, proxy: { workers: 2, redis: fleet.redis.config } });
     fleet.hosts = await Promise.all([0, 1].map(() => startGateway(config, { env })));
   });

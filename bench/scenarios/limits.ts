@@ -7,9 +7,6 @@ const KEYS = 10_000;
 // Never reached, so that every request is counted, relayed and settled.
 const LIMITS = { requests_per_minute: 1e8, tokens_per_minute: 1e10 };
 
-// A fleet refuses literal credentials, so the gateway inherits this one.
-process.env.BENCH_KEY = "sk-bench";
-
 /** Needs `redis-server` on PATH. It shares the load generator's core, and ends with the benchmark. */
 async function fleet(): Promise<object> {
   const [port, log] = [freePort(), join(CACHE, "limits-redis.log")];
@@ -20,20 +17,29 @@ async function fleet(): Promise<object> {
   return { redis: { url: `redis://127.0.0.1:${port}` } };
 }
 
+/** A fleet takes credentials only by reference. */
+async function secrets(): Promise<object> {
+  const path = join(CACHE, "limits-secrets.yaml");
+  await Bun.write(path, Array.from({ length: KEYS }, (_, at) => `key-${at}: sk-bench-${at}\n`).join(""));
+  return { backends: [{ type: "file", name: "bench", path }] };
+}
+
 function row(name: string, description: string, limits: object, proxy?: () => Promise<object>): LoadRow {
-  const keys = Array.from({ length: KEYS }, (_, at) => ({ name: `key-${at}`, key: `\${BENCH_KEY}-${at}`, ...limits }));
   return {
     name,
     description,
     body: (random) => chatBody(random, 1e3),
-    headers: { authorization: `Bearer ${process.env.BENCH_KEY}-${KEYS - 1}` },
-    config: async (mock) => ({
-      ...mock.config(
-        { providers: [mock.provider(undefined, { api_key: "${BENCH_KEY}" })] },
-        { authentication: { keys } },
-      ),
-      proxy: (await proxy?.()) ?? {},
-    }),
+    headers: { authorization: `Bearer sk-bench-${KEYS - 1}` },
+    async config(mock) {
+      const keys = Array.from({ length: KEYS }, (_, at) => ({
+        name: `key-${at}`,
+        key: `secret://bench/key-${at}`,
+        ...limits,
+      }));
+      const providers = [mock.provider(undefined, { api_key: "secret://bench/key-0" })];
+      const config = mock.config({ providers }, { authentication: { keys } });
+      return { ...config, proxy: { secrets: await secrets(), ...(await proxy?.()) } };
+    },
   };
 }
 
