@@ -163,7 +163,10 @@ export function isolationContract(store, catalogue) {
 
   test("a search during a replacement sees one whole version", async () => {
     const vector = Float32Array.of(1, 0);
-    const version = (text) => Array.from({ length: 40 }, () => ({ text: `pear ${text}`, vector }));
+    // Apart from each other: a graph cannot reach every one of many equal vectors.
+    const turned = (angle) => Float32Array.of(Math.cos(angle), Math.sin(angle));
+    const version = (round) =>
+      Array.from({ length: 40 }, (_, at) => ({ text: `pear ${round}`, vector: turned(at / 40 + round / 400) }));
     const index = await baseWith("swaps", "doc", "swaps", version(0));
     let isWriting = true;
     const writing = (async () => {

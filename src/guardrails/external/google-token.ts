@@ -40,7 +40,11 @@ export function googleTokens(config: GoogleConfig): () => Promise<string> {
     clientOptions: { transporterOptions: { fetchImplementation: fetchImplementation as typeof fetch } },
   });
   return async () => {
-    const token = await auth.getAccessToken();
+    const client = await auth.getClient();
+    // Federated credentials exchange their token through a transport of their own, which no option reaches.
+    const exchanger = (client as { stsCredential?: { transporter: unknown } }).stsCredential;
+    if (exchanger) exchanger.transporter = client.transporter;
+    const { token } = await client.getAccessToken();
     if (!token) throw new Error("Google gave no access token");
     return token;
   };
