@@ -38,7 +38,7 @@ export class Guardrails {
   }
 
   async enlistPolicy(config: BuiltinConfig): Promise<PolicyRun> {
-    const check = await BuiltinCheck.create(config, this.context);
+    const check = await BuiltinCheck.create(config, this.context, this.checks.query);
     this.#screenWith(check);
     if (builtinOf(config).policySides.includes("output")) this.checks.output.push(check);
     return (exchange) => check.inspect(exchange.view(), "input", exchange);
@@ -47,7 +47,8 @@ export class Guardrails {
   /** Call after the policies, which run first. */
   async enlistLists(): Promise<void> {
     for (const side of ["input", "output"] as const) {
-      for (const config of this.config[side]) this.checks[side].push(await BuiltinCheck.create(config, this.context));
+      for (const config of this.config[side])
+        this.checks[side].push(await BuiltinCheck.create(config, this.context, this.checks.query));
     }
     for (const check of this.checks.input) this.#screenWith(check);
   }

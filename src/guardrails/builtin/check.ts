@@ -50,13 +50,19 @@ export class BuiltinCheck {
   private constructor(
     private readonly config: BuiltinConfig,
     private readonly rule: Scanning | Judging,
+    /** The route's enforcing input checks. */
+    private readonly peers: readonly BuiltinCheck[],
   ) {
     this.name = config.name ?? config.type;
     this.type = config.type;
   }
 
-  static async create(config: BuiltinConfig, context: BuildContext): Promise<BuiltinCheck> {
-    return new BuiltinCheck(config, await builtinOf(config).create(config, context));
+  static async create(
+    config: BuiltinConfig,
+    context: BuildContext,
+    peers: readonly BuiltinCheck[],
+  ): Promise<BuiltinCheck> {
+    return new BuiltinCheck(config, await builtinOf(config).create(config, context), peers);
   }
 
   get enforcing(): boolean {
@@ -113,6 +119,12 @@ export class BuiltinCheck {
     return { push: (text) => (scanner.push(text), text), flush: () => (scanner.flush(), "") };
   }
 
+  #drops(segment: Segment): boolean {
+    const { rule } = this;
+    if (rule.action !== "drop" || this.config.roles?.includes(segment.role) === false) return false;
+    return rule.detector.scan(segment.text, segment, "input").length > 0;
+  }
+
   #inScope({ segments }: TextView, phase: GuardPhase): Segment[] {
     const roles = phase === "output" ? undefined : this.config.roles;
     return roles ? segments.filter((segment) => roles.includes(segment.role)) : segments;
@@ -146,6 +158,8 @@ export class BuiltinCheck {
   #act(text: string, findings: Finding[], offset: number, source: Source & Pick<Segment, "drop">, run: Run): string {
     if (findings.length === 0) return text;
     const { action, restore = false } = this.rule as Scanning;
+    // A passage that a later check will drop never reaches the model, so it is no reason to refuse the request.
+    if (action === "block" && source.drop && this.peers.some((peer) => peer.#drops(source as Segment))) return text;
     const merged = mergeFindings(findings);
     // At least one is always noted, so that the caller can tell that this text had a finding.
     for (const { type, start, end } of merged.slice(0, Math.max(1, MAX_RECORDED_FINDINGS - run.found.length))) {
