@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { allEnforce, enforcer, useFleet } from "./support/fleet.ts";
-import { ADMIN_TOKEN, until } from "./support/gateway.ts";
+import { ADMIN_TOKEN, startGateway, until } from "./support/gateway.ts";
 import { PROVIDER_KEY } from "./support/mock.ts";
 import { describeWithRedis, startCluster, startRedis, startSecureRedis } from "./support/redis.ts";
 import { refusal } from "./support/suite.ts";
@@ -19,6 +20,14 @@ async function twoHosts(redis, env = {}) {
   const first = await startHost("a", redis, guarded("seed"), env);
   return [first, await startHost("b", redis, guarded("ignored"))];
 }
+
+test("a lone host loads nothing of Redis", async () => {
+  const entry = join(import.meta.dir, "support/module-listing-gateway.ts");
+  const host = await owned(startGateway(guarded("alone"), { entry, env: { PROVIDER_KEY } }));
+  const { modules } = await until(() => host.logs().find(({ msg }) => msg === "modules"));
+  expect(modules.filter((path) => path.includes("src/config/live.ts"))).toHaveLength(1);
+  expect(modules.filter((path) => /ioredis|src\/fleet|stores\/redis/.test(path))).toEqual([]);
+});
 
 describeWithRedis("a fleet's config", () => {
   test("is shared, without `proxy` or any secret, and one of two rival saves wins", async () => {

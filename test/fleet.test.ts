@@ -5,7 +5,8 @@ import { describeWithRedis, startRedis, startSentinel } from "./support/redis.ts
 
 const { mock, owned, guarded, startHost } = useFleet();
 const BASE = "/admin/projects/acme/knowledge-bases/handbook";
-const config = (name) => guarded(name, {}, { policies: [{ type: "rag", knowledge_base: "handbook" }] });
+const config = (name) =>
+  guarded(name, {}, { policies: [{ type: "rag", knowledge_base: "handbook" }, { type: "semantic_cache" }] });
 
 /** Each step is tried again, since a host may still be finding its way back to Redis. */
 async function actAsOne(writer, reader, topic) {
@@ -18,9 +19,17 @@ async function actAsOne(writer, reader, topic) {
 
   await until(async () => (await reader.chat(`Where is the ${topic}?`)).ok, "retrieval");
   expect(mock.modelCalls().at(-1).text).toContain(fact);
+
+  // A new question each time, so that a hit can only be the other host's answer.
+  await until(async () => {
+    const question = `Is the ${topic} in room ${crypto.randomUUID()}?`;
+    await (await writer.chat(question)).text();
+    await Bun.sleep(50);
+    return (await reader.chat(question)).headers.get("x-sluice-cache") === "hit";
+  }, "a shared answer");
 }
 
-describeWithRedis("two gateways share documents and guardrails", () => {
+describeWithRedis("two gateways share documents, cached answers and guardrails", () => {
   test.each([
     ["Redis is killed and restarted", startRedis, (redis) => redis.kill().then(redis.start)],
     ["a Sentinel failover", startSentinel, (redis) => redis.failOver()],

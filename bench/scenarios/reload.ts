@@ -22,6 +22,7 @@ async function underLoad(clients: number, send: () => Promise<unknown>, work: ()
   return times;
 }
 
+/** Needs `redis-server` on PATH. */
 async function timePushes({ mock, dir, startGateway }: Context): Promise<Figures> {
   const [port, log] = [freePort(), join(dir, "redis.log")];
   await Bun.write(log, "");
@@ -42,8 +43,9 @@ async function timePushes({ mock, dir, startGateway }: Context): Promise<Figures
   }
   const push = (at: number): Promise<unknown> =>
     Promise.all([hosts[at % 3]?.deploy(config(`m${at}`)), ...hosts.map((host) => serves(host, `m${at}`))]);
-  const { p50Ms, p99Ms } = await timeSequential(60, push, 0);
-  return { p50_ms: p50Ms, worst_ms: p99Ms };
+  const first = await timeSequential(1, () => push(0), 0);
+  const { p50Ms, p99Ms } = await timeSequential(90, (at) => push(at + 1), 0);
+  return { first_ms: first.p50Ms, p50_ms: p50Ms, worst_ms: p99Ms };
 }
 
 async function reloadOften({ mock, random, startGateway }: Context): Promise<Figures> {
@@ -58,9 +60,9 @@ async function reloadOften({ mock, random, startGateway }: Context): Promise<Fig
   const body = chatBody(random, 1e3);
   const figures: Figures = {};
   async function reload(): Promise<void> {
-    for (let at = 1; at <= 1000; at++) {
+    for (let at = 1; at <= 4000; at++) {
       await gateway.deploy(config(at));
-      if (at % 250 === 0) figures[`rss_at_${at}_mb`] = rssMb(gateway.pid);
+      if (at % 500 === 0) figures[`rss_at_${at}_mb`] = rssMb(gateway.pid);
     }
   }
   const times = await underLoad(4, () => chat(gateway.url, body), reload);
@@ -98,6 +100,6 @@ async function reloadLarge({ mock, random, startGateway }: Context): Promise<Fig
 
 export default [
   { name: "fleet-push", description: "from a push until three hosts on one core all serve it", measure: timePushes },
-  { name: "reloads", description: "1,000 pushes beside four busy clients; no request may fail", measure: reloadOften },
+  { name: "reloads", description: "4,000 pushes beside four busy clients; no request may fail", measure: reloadOften },
   { name: "large-reload", description: "1,000 origins and 10,000 keys, beside one busy client", measure: reloadLarge },
 ] satisfies Measurement[];
