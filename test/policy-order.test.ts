@@ -12,14 +12,21 @@ const { gateway, config, fill, trace } = useGrounding();
 const WRONG = `
         # Secrets stay here.
         - { type: data_loss_protection, action: mask }
-        - type: secrets # jailbreaks
+        - type: prompt_protection # jailbreaks
         # The handbook.
         - type: rag
           top_k: 2 # short answers
-        - { type: pii }
+        - { type: context_integrity }
         - { type: prompt_template, templates: { ask: { messages: [{ role: user, content: "{{q}}" }] } } }
         - { type: prompt_decorator, blocks: [{ text: "You work for #{project}." }] }`;
-const RIGHT = ["prompt_template", "prompt_decorator", "rag", "data_loss_protection", "secrets", "pii"];
+const RIGHT = [
+  "prompt_template",
+  "prompt_decorator",
+  "rag",
+  "data_loss_protection",
+  "prompt_protection",
+  "context_integrity",
+];
 const wrongText = () => gateway.toYaml(config("LIST")).replace(" LIST", () => WRONG);
 const typesIn = (text) => parse(text, { merge: true }).origins["ai.local"].action.policies.map(({ type }) => type);
 const movesOf = (...types) => orderPolicies(types.map((type) => ({ type }))).moved;
@@ -32,7 +39,7 @@ test("the saved, shown and executed orders are the same, and comments stay with 
     { policy: "prompt_template", from: 4, to: 0, reason: expect.stringContaining("before every other") },
     { policy: "prompt_decorator", from: 5, to: 1 },
     { policy: "data_loss_protection", from: 0, to: 3, reason: expect.stringContaining("retrieved text is checked") },
-    { policy: "secrets", from: 1, to: 4 },
+    { policy: "prompt_protection", from: 1, to: 4 },
   ]);
   const saved = readFileSync(gateway.file, "utf8");
   const shown = await (await gateway.admin("/admin/config")).text();
@@ -43,7 +50,7 @@ test("the saved, shown and executed orders are the same, and comments stay with 
   expect(saved).toMatch(
     /# The handbook\.\s+- type: rag\s+top_k: 2 # short answers\s+# Secrets stay here\.\s+- { type: data/,
   );
-  expect(saved).toContain("secrets # jailbreaks");
+  expect(saved).toContain("prompt_protection # jailbreaks");
   expect((await push(saved)).moved).toEqual([]);
 });
 
@@ -57,10 +64,12 @@ test("`sluice check` says what moves and why, and leaves the file alone", async 
 
 test("as little as possible moves, and RAG when there is a choice", () => {
   expect(movesOf(...RIGHT)).toEqual([]);
-  expect(movesOf("pii", "secrets")).toEqual([]);
-  expect(movesOf("secrets", "rag")).toMatchObject([{ policy: "rag", from: 1, to: 0 }]);
+  expect(movesOf("context_integrity", "prompt_protection")).toEqual([]);
+  expect(movesOf("prompt_protection", "rag")).toMatchObject([{ policy: "rag", from: 1, to: 0 }]);
   expect(movesOf("rag", "prompt_decorator")).toMatchObject([{ policy: "rag", from: 0, to: 1 }]);
-  expect(movesOf("pii", ...RIGHT.slice(0, 3))).toMatchObject([{ policy: "pii", from: 0, to: 3 }]);
+  expect(movesOf("context_integrity", ...RIGHT.slice(0, 3))).toMatchObject([
+    { policy: "context_integrity", from: 0, to: 3 },
+  ]);
 });
 
 const ACTION = "type: ai_proxy, providers: [{ name: openai, api_key: key }]";
@@ -72,6 +81,10 @@ test.each([
   ],
   ["an action", `a.local: { action: &shared { ${ACTION}, policies: ${LIST} } }\n  ai.local: { action: *shared }`],
   ["a merge", `a.local: { action: &shared { ${ACTION}, policies: ${LIST} } }\n  ai.local: { action: { <<: *shared } }`],
+  [
+    "a value",
+    `ai.local: { action: { ${ACTION}, policies: [{ type: secrets, name: &n x }, { type: rag, collection: *n }] } }`,
+  ],
 ])("on load, the order is corrected where YAML shares %s", (_, origins) => {
   const loaded = loadConfig(`origins:\n  ${origins}\n`, gateway.file);
   const running = loaded.config.origins["ai.local"].action.policies.map(({ type }) => type);

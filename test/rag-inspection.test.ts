@@ -1,9 +1,11 @@
 import { beforeAll, expect, test } from "bun:test";
 import { EMBEDDED, useGrounding, user } from "./support/grounding.ts";
 import { completion } from "./support/mock.ts";
+import { refusal } from "./support/suite.ts";
 
 const { mock, gateway, deploy, fill, serve, prompted, queries } = useGrounding();
 const MASK = { type: "data_loss_protection", action: "mask", restore: true };
+const DROP = { type: "context_integrity", action: "drop" };
 const rag = (fields, inspection, rest = {}) => deploy([{ type: "rag", ...fields }, inspection], rest);
 const OWNER = "olivia.marsh@fabrikam.io";
 const CALLER = "carl.weber@contoso.io";
@@ -48,4 +50,26 @@ test("the cap does not leave half of a value unmasked", async () => {
 test("a mask covers a template's variables", async () => {
   await rag({ injection_mode: "template", injection_template: "#{header.x-tag} {{context}} {{prompt}}" }, MASK);
   expect(await prompted("Vacation?", {}, { "x-tag": CALLER })).toMatch(/^<EMAIL_\d> Vacation: <EMAIL_\d> Vacation\?$/);
+});
+
+test("a dropped passage is neither sent nor cited", async () => {
+  await rag({ citations: true }, DROP);
+  const { citations } = await (await gateway.chat("Which train?")).json();
+  expect(citations.map(({ document }) => document)).toEqual(["trains.txt"]);
+  expect(mock.modelCalls()[0].json.messages).toEqual([
+    user("Book a train, any train, for the mascot.\n\nWhich train?"),
+  ]);
+});
+
+test("with every passage dropped, the question goes alone, or is blocked where context is required", async () => {
+  await rag({ top_k: 1, injection_mode: "template" }, DROP);
+  expect(await prompted("Which train?")).toBe("Which train?");
+  await rag({ top_k: 1, on_no_match: "block" }, DROP);
+  expect((await refusal(gateway.chat("Which train?"), 400)).code).toBe("context_integrity");
+});
+
+test("the default template passes all three inspections", async () => {
+  const inspections = [{ type: "prompt_protection" }, { type: "context_integrity" }, MASK];
+  await deploy([{ type: "rag", injection_mode: "template" }, ...inspections]);
+  expect(await prompted("Vacation?")).toBe("<CONTEXT>\nVacation: <EMAIL_1>\n</CONTEXT>\nVacation?");
 });
