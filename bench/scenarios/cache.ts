@@ -52,14 +52,19 @@ const semantic: Measurement = {
       ...mock.config({ policies: [policy] }),
       embedding_providers: { mock: embedder },
     });
-    async function ask(verb: string, item: number): Promise<string | null> {
-      const response = await post(`${gateway.url}/v1/chat/completions`, question(`How ${verb} I order item ${item}?`));
+    async function ask(verb: string, item: number, headers?: Record<string, string>): Promise<string | null> {
+      const response = await post(
+        `${gateway.url}/v1/chat/completions`,
+        question(`How ${verb} I order item ${item}?`),
+        headers,
+      );
       await response.text();
       return response.headers.get("x-sluice-cache-match");
     }
     let stored = 0;
     async function fill(): Promise<void> {
-      while (stored < ENTRIES) await ask("do", stored++);
+      // Stores without searching first, which would take most of the time.
+      while (stored < ENTRIES) await ask("do", stored++, { "cache-control": "no-cache" });
     }
     await Promise.all(Array.from({ length: CONNECTIONS }, fill));
 
