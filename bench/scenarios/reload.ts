@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { stringify } from "yaml";
 import { chatBody } from "../inputs.ts";
 import { PROVIDER_KEY } from "../mock/client.ts";
-import { CORES, freePort, rssMb, startService } from "../processes.ts";
+import { rssMb } from "../processes.ts";
+import { startRedis } from "../redis.ts";
 import type { Context, Figures, Measurement } from "../scenario.ts";
 import type { Gateway, GatewayConfig } from "../targets/sluice.ts";
 import { chat, percentile, timeSequential } from "../timing.ts";
@@ -22,19 +22,11 @@ async function underLoad(clients: number, send: () => Promise<unknown>, work: ()
   return times;
 }
 
-/** Needs `redis-server` on PATH. */
 async function timePushes({ mock, dir, startGateway }: Context): Promise<Figures> {
-  const [port, log] = [freePort(), join(dir, "redis.log")];
-  await Bun.write(log, "");
-  await using redis = startService(
-    ["redis-server", "--bind", "127.0.0.1", "--port", `${port}`, "--dir", dir],
-    CORES.load,
-    log,
-  );
-  await redis.until(async () => (await Bun.file(log).text()).includes("Ready to accept"));
+  await using redis = await startRedis(dir);
   const config = (model: string): GatewayConfig => ({
     ...mock.config({ providers: [mock.provider(undefined, { api_key: "${KEY}", default_model: model })] }),
-    proxy: { redis: { url: `redis://127.0.0.1:${port}` } },
+    proxy: { redis: { url: redis.url } },
   });
   const hosts: Gateway[] = [];
   while (hosts.length < 3) hosts.push(await startGateway(config("first"), { env: { KEY: PROVIDER_KEY } }));
