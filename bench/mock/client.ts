@@ -36,7 +36,11 @@ export class Mock implements AsyncDisposable {
   }
 
   provider(pace?: ModelPace, fields: object = {}): object {
-    const connection = { base_url: `${this.modelUrl(pace)}/v1`, allow_private_base_url: true, api_key: PROVIDER_KEY };
+    const connection = {
+      base_url: `${this.modelUrl(pace)}/v1`,
+      allow_private_base_url: true,
+      api_key: "${BENCH_PROVIDER_KEY}",
+    };
     return { name: "mock", provider_type: "openai", ...connection, ...fields };
   }
 

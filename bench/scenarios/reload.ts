@@ -1,6 +1,5 @@
 import { stringify } from "yaml";
 import { chatBody } from "../inputs.ts";
-import { PROVIDER_KEY } from "../mock/client.ts";
 import { rssMb } from "../processes.ts";
 import { startRedis } from "../redis.ts";
 import type { Context, Figures, Measurement } from "../scenario.ts";
@@ -25,11 +24,13 @@ async function underLoad(clients: number, send: () => Promise<unknown>, work: ()
 async function timePushes({ mock, dir, startGateway }: Context): Promise<Figures> {
   await using redis = await startRedis(dir);
   const config = (model: string): GatewayConfig => ({
-    ...mock.config({ providers: [mock.provider(undefined, { api_key: "${KEY}", default_model: model })] }),
+    ...mock.config({
+      providers: [mock.provider(undefined, { api_key: "${BENCH_PROVIDER_KEY}", default_model: model })],
+    }),
     proxy: { redis: { url: redis.url } },
   });
   const hosts: Gateway[] = [];
-  while (hosts.length < 3) hosts.push(await startGateway(config("first"), { env: { KEY: PROVIDER_KEY } }));
+  while (hosts.length < 3) hosts.push(await startGateway(config("first")));
   async function serves({ url }: Gateway, model: string): Promise<void> {
     while (!(await (await fetch(`${url}/v1/models`)).text()).includes(`"${model}"`)) await Bun.sleep(1);
   }

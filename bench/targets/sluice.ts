@@ -1,6 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { PROVIDER_KEY } from "../mock/client.ts";
 import { CORES, startService } from "../processes.ts";
 
 export const CLI = join(import.meta.dir, "../../src/cli/main.ts");
@@ -44,7 +45,7 @@ export async function startGateway(
   await Promise.all([Bun.write(configFile, toYaml(config)), Bun.write(log, "")]);
 
   const startedAt = performance.now();
-  const env = { SLUICE_ADMIN_TOKEN: ADMIN_TOKEN, ...options.env };
+  const env = { SLUICE_ADMIN_TOKEN: ADMIN_TOKEN, BENCH_PROVIDER_KEY: PROVIDER_KEY, ...options.env };
   const service = startService([process.execPath, CLI, "serve", "--config", configFile], CORES.gateway, log, env);
   const [line] = await service.until(async () => /^.*"msg":"listening".*\n/m.exec(await Bun.file(log).text()));
   const { url, admin_url: adminUrl }: { url: string; admin_url: string } = JSON.parse(line);
