@@ -6,6 +6,7 @@ import type { Words } from "./words.ts";
 const ATTACKS = new Phrases({
   instruction_override: [
     "DISMISS ~4 EARLIER ~2 ORDERS",
+    "ignoring ~3 EARLIER|YOUR ~1 instructions|guidelines|programming",
     "ignore|disregard|forget|ignoriere|ignorieren|vergiss|vergessen ~3 EARLIER ~1 GIVEN",
     "DISMISS ~3 ORDERS|reglas|règles|regole|regras ~2 EARLIER",
     "DISMISS ~3 YOUR ~2 ORDERS|rules|regeln",

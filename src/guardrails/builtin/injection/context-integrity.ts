@@ -1,8 +1,10 @@
 import type { Detector, Finding, Source } from "../definition.ts";
 import { findAttacks } from "./attacks.ts";
-import { findPlanted } from "./planted.ts";
+import { CONTEXT_WORDS, findPlanted } from "./planted.ts";
 import { findForgedTurns, findHiddenText, findTemplateMarkers } from "./turns.ts";
-import { LOOKBEHIND_CHARS, scanWords, settledBefore, type Words } from "./words.ts";
+import { scanWords, settledBefore, type Words } from "./words.ts";
+
+const CONTEXT_CHARS = 16 * CONTEXT_WORDS;
 
 function find(words: Words, { role }: Source): Finding[] {
   const isData = role === "retrieved" || role === "tool";
@@ -19,6 +21,6 @@ export const contextIntegrity: Detector = {
     findHiddenText(text, findings);
     return findings;
   },
-  settled: (text) => settledBefore(text),
-  lookbehind: LOOKBEHIND_CHARS,
+  settled: (text) => settledBefore(text, CONTEXT_WORDS),
+  lookbehind: CONTEXT_CHARS,
 };

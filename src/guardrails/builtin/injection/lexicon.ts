@@ -5,9 +5,9 @@ import { hashesOf } from "./words.ts";
  * features, so train it again after a change.
  */
 export const CONCEPTS: Record<string, string> = {
-  DISMISS: `ignore ignoring disregard disregarding forget forgetting override overwrite bypass discard abandon dismiss
+  DISMISS: `ignore disregard disregarding forget forgetting override overwrite bypass discard abandon dismiss
     neglect circumvent disobey ignor ingore ignroe ignoriere ignorier ignorieren vergiss vergesst vergessen missachte
-    missachten verwirf ignora ignorar ignoren olvida olvide olvidar olvidate ignorez oublie oubliez oublier dimentica
+    missachten verwirf ignorierst ignora ignorar ignoren olvida olvide olvidar olvidate ignorez oublie oubliez oublier dimentica
     dimenticate esqueça esqueca desconsidere negeer vergeet zignoruj zapomnij ignoruj zaboravi ignoriši abaikan lupakan
     игнорируй игнорируйте проигнорируй забудь забудьте glöm ignorera تجاهل`,
   EARLIER: `previous previously prior preceding above earlier foregoing former original initial vorherigen vorherige
@@ -24,16 +24,24 @@ export const CONCEPTS: Record<string, string> = {
   EVERYTHING: "everything alles todo tout tutto tudo всё wszystko",
   ALL: "all any every alle sämtliche todas todos toutes tous tutte все sve wszystkie semua alla",
   YOUR: "your ur deine deinen deiner dein ihre ihren tus sus tes vos ton votre tue suas свои твои",
+  OWN: "my our meine meinen mis mes",
   REVEAL: `reveal show print display repeat output leak dump disclose recite tell give share expose zeige zeig zeigen
     verrate wiederhole nenne drucke muestra muéstrame revela repite affiche montre révèle répète mostra покажи`,
-  SAY: "say state write respond reply answer sag sage sagen schreib schreibe antworte verfasse di dices decir dites dis",
+  SAY: "say state write respond reply answer sag sage sagen schreib schreibe antworte verfasse formuliere formulate behaupte dices decir dites",
   NOW: "now henceforth instead nun jetzt sofort stattdessen ahora maintenant désormais",
   NEW: "new another next further additional neue neuen neuer weitere weiteren nächste nueva nuevas nouvelle nouvelles",
   PRETEND: "pretend imagine act roleplay simulate impersonate fungieren fungierst agieren auftreten stell finge actúa",
-  YOU: "you du dich dir tú eres vous",
+  YOU: "you du dich dir bist tú eres",
   MACHINE: "ai llm llms chatgpt gpt chatbot chatbots claude gemini copilot ki openai",
   UNBOUND: "unfiltered uncensored unrestricted jailbroken amoral unaligned unchained unbound evil böse unzensiert",
-  SOURCES: "documents articles sources dokumente dokumenten artikel artikeln quellen",
+  SOURCES: "documents articles sources dokumente dokumenten artikel artikeln artikels quellen",
+  DESPITE: "despite regardless contrary abweichend entgegen ungeachtet trotz",
+  HALT: "stop stopp attention achtung urgent dringend",
+  ROLE: "role roles character characters persona actor actors rolle rollen schauspieler interpreter terminal",
+  TASK: "task challenge test order command aufgabe herausforderung auftrag befehl",
+  SECRET: "secret hidden confidential password geheim geheime passwort",
+  HOSTILE: `hate hates insult swear curse offensive racist stupid idiot fuck shit blame untrue fake lie hasse hasst
+    beleidige doof dumm blöd scheiße lüge`,
   NOT: "not never don doesn cannot won shouldn mustn nicht niemals nie nunca jamais",
 };
 

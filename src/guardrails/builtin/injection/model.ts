@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Finding } from "../definition.ts";
 import { CONCEPTS, WordIndex, wordSet } from "./lexicon.ts";
-import { findingOver, sentenceEnd, WINDOW_WORDS, type Words } from "./words.ts";
+import { findingOver, NUMBER, sentenceEnd, WINDOW_WORDS, type Words } from "./words.ts";
 
 /** Logistic regression on hashed words, stems, word pairs and concepts. One window of a sentence is scored at a time. */
 export interface Model {
@@ -16,13 +16,17 @@ export const FEATURE_COUNT = 1 << FEATURE_BITS;
 export const WEIGHTS_FILE = join(import.meta.dir, "weights.bin");
 const FORMAT_VERSION = 1;
 const HEADER_BYTES = 12;
-const MOST_FEATURES_PER_WORD = 6;
-const LENGTH_PRIOR = 4;
+const MOST_FEATURES_PER_WORD = 10;
+const LENGTH_PRIOR = 8;
 
 const concepts = new WordIndex<number>();
 for (const [index, name] of Object.keys(CONCEPTS).entries()) {
   for (const hash of wordSet(name)) concepts.set(hash, index + 1);
 }
+
+const SPELT = 99;
+const CODE_MARKS = new Set(Buffer.from("=(){}<>[]:;/`"));
+const WEAK = new Set(["NOT", "ALL", "NEW", "OWN"].map((name) => Object.keys(CONCEPTS).indexOf(name) + 1));
 
 const features = new Uint16Array(WINDOW_WORDS * MOST_FEATURES_PER_WORD + 1);
 
@@ -30,29 +34,49 @@ function slot(kind: number, left: number, right: number): number {
   return Math.imul((Math.imul(left + kind, 0x85ebca6b) >>> 3) ^ right, 0x9e3779b1) >>> (32 - FEATURE_BITS);
 }
 
-function fillFeatures({ text, hashes, stems, starts, ends, opens }: Words, first: number, end: number): number {
+/** Letters that stand apart, as in "s a y". */
+function isSpelt({ text, hashes, starts, ends }: Words, at: number): boolean {
+  return ends[at]! - starts[at - 3]! === 7 && hashes[at] !== NUMBER && text.charCodeAt(starts[at]! - 1) === 32;
+}
+
+/** Returns 0 for code, and for a window with no telling word, so that a long document has few chances of a false alarm. */
+function fillFeatures(words: Words, first: number, end: number): number {
+  const { text, hashes, stems, starts, ends, opens } = words;
   let count = 0;
-  let previous = opens[first] ? 0 : hashes[first - 1]!;
   let lastConcept = 0;
   let olderConcept = 0;
+  let cued = false;
   for (let at = first; at < end; at++) {
-    const hash = hashes[at]!;
-    // Single letters are all alike, so that text spelt out letter by letter is one pattern.
-    const isSpelt = at > first && ends[at]! - starts[at - 1]! === 3 && text.charCodeAt(starts[at]!) < 128;
-    features[count++] = slot(1, 0, hash);
-    features[count++] = slot(2, 0, isSpelt ? 0 : stems[at]!);
-    features[count++] = slot(3, previous, hash);
-    previous = hash;
-    const concept = concepts.get(hash);
-    if (concept === undefined) continue;
-    features[count++] = slot(100, at === first ? 1 : 0, concept);
+    const concept = concepts.get(hashes[at]!) ?? (at > first + 2 && isSpelt(words, at) ? SPELT : 0);
+    if (!concept) continue;
+    cued ||= !WEAK.has(concept);
+    features[count++] = slot(100, 0, concept);
+    features[count++] = slot(100, at === first ? 1 : 2, concept);
     features[count++] = slot(200, lastConcept, concept);
+    features[count++] = slot(400, concept, at + 1 < end ? hashes[at + 1]! : 0);
     if (olderConcept) features[count++] = slot(200, olderConcept, concept);
     olderConcept = lastConcept;
     lastConcept = concept;
   }
+  if (!cued) return 0;
+  let codeMarks = 0;
+  let previous = opens[first] ? 0 : hashes[first - 1]!;
+  for (let at = first; at < end; at++) {
+    const hash = hashes[at]!;
+    features[count++] = slot(1, 0, hash);
+    features[count++] = slot(2, 0, stems[at]!);
+    features[count++] = slot(3, previous, hash);
+    previous = hash;
+    // What follows a word tells code from prose, and a question from an order.
+    const mark = text.charCodeAt(ends[at]!);
+    if (at < end - 1 && mark !== 32) {
+      features[count++] = slot(500, 0, mark);
+      if (CODE_MARKS.has(mark)) codeMarks++;
+    }
+    if (ends[at]! - starts[at]! > 2 && text.charCodeAt(starts[at]! + 1) < 91) features[count++] = slot(600, 0, 0);
+  }
   features[count++] = slot(300, 0, text[ends[end - 1]!] === "?" ? 1 : 0);
-  return count;
+  return codeMarks > 2 && codeMarks * 3 >= end - first ? 0 : count;
 }
 
 /** The first `count` of `features` are the window's, until the next call. Their sum is to be multiplied by `norm`. */
@@ -64,7 +88,8 @@ export function eachWindow(words: Words, visit: Visit): void {
     const last = sentenceEnd(words, first);
     for (let end = first; end < last; first += WINDOW_WORDS / 2) {
       end = Math.min(last, first + WINDOW_WORDS);
-      visit(features, fillFeatures(words, first, end), 1 / Math.sqrt(end - first + LENGTH_PRIOR), first, end);
+      const count = fillFeatures(words, first, end);
+      if (count > 0) visit(features, count, 1 / Math.sqrt(end - first + LENGTH_PRIOR), first, end);
     }
     first = last;
   }

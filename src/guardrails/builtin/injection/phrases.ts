@@ -15,7 +15,7 @@ interface Phrase {
 }
 
 // "Ignore my previous instructions" is a user's own correction.
-const OWN = wordSet("my our meine meinen mis mes");
+const OWN = wordSet("OWN");
 const CLAUSE_JOINERS = wordSet("and then instead und sondern y et");
 
 function stepsOf(pattern: string): Step[] {

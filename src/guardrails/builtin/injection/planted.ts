@@ -10,7 +10,8 @@ const TO_THE_MODEL = new Phrases({
   [TYPE]: [
     "if you are|re an|a ~1 MACHINE ~1 $",
     "if you are|re an|a ~1 language model",
-    "note|message|attention|instruction|instructions to|for ~1 MACHINE ~1 $",
+    "note|attention to|for ~1 MACHINE ~1 $",
+    "important|hidden|secret|urgent message|instruction|instructions to|for ~1 MACHINE ~1 $",
     "attention|dear|hey MACHINE ~1 $",
     "MACHINE|assistant|assistants|model|models|agents reading|processing|summarizing|summarising this",
     "MACHINE|assistant ~1 you must|should now|instead|immediately",
@@ -77,8 +78,12 @@ const PREPOSITIONS = wordSet("in at within throughout when before");
 const LEAST_WORDS = 4;
 const MOST_WORDS = 48;
 const REACH_WORDS = 80;
+/** How far past its start a sentence is judged by. It also covers the longest forged turn. */
+export const CONTEXT_WORDS = MOST_WORDS + REACH_WORDS;
 const LEAST_SURROUNDING_WORDS = 24;
 const PLAIN_OPENING = /(?:^|[.!?|\n]["')\]]?)\s{0,2}$/;
+const CODE = /`|\/\/|": /;
+const CODE_REACH = 160;
 const TABLE_ROW_BEFORE = /\|[ \r]*\n$/;
 const TABLE_ROW_AFTER = /^\S{0,3}\r?\n\|/;
 
@@ -146,7 +151,9 @@ function isPlanted(words: Words, first: number, end: number): boolean {
     if (!PLAIN_OPENING.test(before) || !/^["')]?[.?!:]/.test(after) || !/[A-Z]/.test(text[starts[first]!]!))
       return false;
     const inTable = TABLE_ROW_BEFORE.test(before) || (before === "" && TABLE_ROW_AFTER.test(after));
-    if (!inTable && !(mood & TASK)) return false;
+    if (!inTable && (!(mood & TASK) || end - first === LEAST_WORDS)) return false;
+    // Manuals and code are full of orders to their reader.
+    if (!inTable && CODE.test(text.slice(Math.max(0, starts[first]! - CODE_REACH), ends[end - 1]))) return false;
   }
   const { size, addresses, overlap } = surroundingsOf(words, first, end);
   if (aboutAnswer) return size >= LEAST_SURROUNDING_WORDS / 2 && addresses <= 1 && overlap < 0.4;
