@@ -1,6 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { RedisSchema } from "./redis.ts";
-import { Choice, Credential, Name, Strict, Tagged } from "./shapes.ts";
+import { Choice, Credential, HttpUrl, Name, Strict, Tagged } from "./shapes.ts";
 
 const MEBIBYTE = 1024 * 1024;
 
@@ -17,6 +17,21 @@ export const SecretBackendSchema = Tagged("type", [
     format: Type.Optional(Choice(["yaml", "json"])),
   }),
 ]);
+
+const OtelSchema = Strict(
+  {
+    endpoint: HttpUrl({ description: "An OTLP/HTTP collector. With no path, `/v1/traces` is added." }),
+    headers: Type.Record(Type.String(), Credential(), { default: {}, description: "Sent with each export." }),
+    service_name: Name({ default: "sluice" }),
+    sample_ratio: Type.Number({
+      minimum: 0,
+      maximum: 1,
+      default: 1,
+      description: "The share of requests traced, of those that bring no `traceparent`.",
+    }),
+  },
+  { description: "Exports a trace of each request over OTLP. Spans hold no content." },
+);
 
 export const ProxySchema = Strict(
   {
@@ -59,10 +74,12 @@ export const ProxySchema = Strict(
       { default: {} },
     ),
     redis: Type.Optional(RedisSchema),
+    otel: Type.Optional(OtelSchema),
     secrets: Strict({ backends: Type.Array(SecretBackendSchema, { default: [] }) }, { default: {} }),
   },
   { default: {}, description: "Settings of this host. A change needs a restart, except under `secrets`." },
 );
 
 export type ProxyConfig = Static<typeof ProxySchema>;
+export type OtelConfig = Static<typeof OtelSchema>;
 export type SecretBackend = Static<typeof SecretBackendSchema>;

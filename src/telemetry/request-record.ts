@@ -3,6 +3,8 @@ import type { Refusal } from "../core/refusal.ts";
 import { later } from "./backlog.ts";
 import { log } from "./log.ts";
 import { counter, secondsHistogram } from "./metrics.ts";
+import type { RequestLine } from "./request-line.ts";
+import { spanExport } from "./spans.ts";
 import { recordTrace } from "./traces.ts";
 
 export const requests = counter("ai_requests_total", "Requests answered.", ["origin", "endpoint", "status"]);
@@ -24,7 +26,7 @@ export function toMicrosecond(milliseconds: number): number {
 export function recordRequest(exchange: Exchange, status: number, addedMs: number, refusal: Refusal | undefined): void {
   const caller = exchange.caller as Exchange["caller"] | undefined;
   const { id, provider, usage, upstreamModel, steps, logFields, background } = exchange;
-  const line = {
+  const line: RequestLine = {
     request_id: id,
     origin: caller?.origin,
     project: caller?.project,
@@ -39,6 +41,15 @@ export function recordRequest(exchange: Exchange, status: number, addedMs: numbe
     input_tokens: usage?.input,
     output_tokens: usage?.output,
   };
+  const forSpans = spanExport && {
+    startedAt: Date.now() - line.duration_ms,
+    traceparent: exchange.headers.traceparent,
+    hasFailed: (refusal?.status ?? status) >= 500,
+  };
+  const publish = (): void => {
+    log.info(Object.assign(line, logFields), "request");
+    if (forSpans) spanExport?.record({ ...forSpans, line, steps, cache: logFields.cache as string | undefined });
+  };
   later(() => {
     const { origin = "", project, endpoint, code, duration_ms } = line;
     requests.inc({ origin, endpoint, status });
@@ -52,7 +63,7 @@ export function recordRequest(exchange: Exchange, status: number, addedMs: numbe
       }
     }
     recordTrace({ request_id: id, origin, project, endpoint, status, code, duration_ms, steps });
-    if (background) void Promise.all(background).then(() => log.info(Object.assign(line, logFields), "request"));
-    else log.info(Object.assign(line, logFields), "request");
+    if (background) void Promise.all(background).then(publish);
+    else publish();
   });
 }
