@@ -13,6 +13,7 @@ import { log, sendLogsTo } from "../telemetry/log.ts";
 import { openLogSink } from "../telemetry/log-sink.ts";
 import { metricsSnapshot } from "../telemetry/metrics.ts";
 import { MetricsTotal } from "../telemetry/metrics-total.ts";
+import { measureProcess } from "../telemetry/process-metrics.ts";
 import { openConfig } from "./open-config.ts";
 
 export interface Gateway {
@@ -56,6 +57,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
     isReady: () => pool.isReady && !isDraining,
     async metrics() {
       await pool.refreshMetrics();
+      measureProcess(front.capacity, proxy);
       metrics.update(front, await metricsSnapshot());
       return metrics.sum();
     },
