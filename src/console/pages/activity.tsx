@@ -1,0 +1,3 @@
+import type { JSX } from "preact";
+
+export const ActivityPage = (): JSX.Element => <h1>Activity</h1>;

@@ -1,0 +1,54 @@
+import { expect, test } from "bun:test";
+import { describeInBrowser, useBrowser } from "./support/browser.ts";
+import { ADMIN_TOKEN } from "./support/gateway.ts";
+import { refusal, useGateway } from "./support/suite.ts";
+
+const { gateway } = useGateway();
+
+test.each([
+  ["/", 200, "text/html"],
+  ["/console.js", 200, "text/javascript"],
+  ["/console.css", 200, "text/css"],
+  ["/icon.svg", 200, "image/svg+xml"],
+  ["/admin/config", 401, "application/json"],
+  ["/main.tsx", 401, "application/json"],
+])("%s without the token is %d, under a strict policy", async (path, status, type) => {
+  const response = await fetch(gateway.adminUrl + path);
+  expect(response.status).toBe(status);
+  expect(response.headers.get("content-type")).toStartWith(type);
+  expect(response.headers.get("x-content-type-options")).toBe("nosniff");
+  expect(response.headers.get("content-security-policy")).toMatch(/^default-src 'none'.*frame-ancestors 'none'$/);
+  expect(response.headers.get("content-security-policy")).not.toContain("unsafe");
+  expect(await response.text()).not.toContain(ADMIN_TOKEN);
+});
+
+test.each([
+  { origin: "https://elsewhere.example" },
+  { origin: "null" },
+  { "sec-fetch-site": "cross-site" },
+  { "sec-fetch-site": "same-site" },
+])("a request with %j is refused, even with the token", async (headers) => {
+  expect((await refusal(gateway.admin("/admin/config", { headers }), 403)).code).toBe("cross_origin");
+});
+
+test("the console's own requests, and a link to it from another site, are answered", async () => {
+  expect((await gateway.admin("/admin/config", { headers: { origin: gateway.adminUrl } })).status).toBe(200);
+  const headers = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
+  expect((await fetch(gateway.adminUrl, { headers })).status).toBe(200);
+});
+
+describeInBrowser("signing in", () => {
+  const open = useBrowser();
+
+  test("a link signs in and leaves no token in the address; the form does after signing out", async () => {
+    const page = await open(gateway);
+    expect(page.url()).not.toContain(ADMIN_TOKEN);
+    await page.getByRole("button", { name: "Sign out" }).click();
+    await page.getByLabel("Admin token").fill("wrong");
+    await page.keyboard.press("Enter");
+    expect(await page.getByRole("alert").textContent()).toContain("not valid");
+    await page.getByLabel("Admin token").fill(ADMIN_TOKEN);
+    await page.keyboard.press("Enter");
+    await page.getByRole("heading", { name: "Develop" }).waitFor();
+  });
+});
