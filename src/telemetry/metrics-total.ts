@@ -1,13 +1,21 @@
 import { AggregatorRegistry, type Registry } from "prom-client";
-import type { MetricsSnapshot } from "./metrics.ts";
+import { ActivityHistory } from "./history.ts";
+import { type MetricsSnapshot, metricsSnapshot } from "./metrics.ts";
 
 /** Sums the threads' metrics, and keeps a dead thread's last counts so that no counter goes backwards. */
 export class MetricsTotal {
+  readonly history = new ActivityHistory();
   readonly #latest = new Map<object, MetricsSnapshot>();
   #retired: Promise<MetricsSnapshot> = Promise.resolve([]);
 
   update(thread: object, snapshot: MetricsSnapshot): void {
     this.#latest.set(thread, snapshot);
+    this.history.observe(thread, snapshot);
+  }
+
+  /** The front counts the requests that reach no worker. */
+  async updateThisThread(): Promise<void> {
+    this.update(this, await metricsSnapshot());
   }
 
   retire(thread: object): void {

@@ -7,7 +7,7 @@ import { Counter, Gauge, Histogram, type MetricObjectWithValues, type MetricValu
 export type MetricsSnapshot = MetricObjectWithValues<MetricValue<string>>[];
 
 const registry = new Registry();
-const SECONDS = [
+export const SECONDS = [
   0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300,
 ];
 

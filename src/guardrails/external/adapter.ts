@@ -3,6 +3,7 @@ import type { BuildContext } from "../../core/deployment.ts";
 import type { Exchange } from "../../core/exchange.ts";
 import { guardrailViolation, type Refusal } from "../../core/refusal.ts";
 import type { Segment, TextView } from "../../core/text.ts";
+import { noteVendorFailure } from "../../telemetry/outcomes.ts";
 import { toMicrosecond } from "../../telemetry/request-record.ts";
 import { placeholderFor } from "../placeholder.ts";
 import { type GuardPhase, recordVerdict, type VerdictOutcome } from "../verdict.ts";
@@ -178,6 +179,8 @@ export class Adapter {
   }
 
   #failure(cause: string): Finding {
+    const isVendors = cause !== "cancelled" && cause !== "circuit_open";
+    if (isVendors) noteVendorFailure(this.context.origin, this.name, cause, this.#breaker.isOpen);
     return { outcome: FAILURE_OUTCOMES[this.posture], message: UNAVAILABLE_MESSAGE, cause };
   }
 

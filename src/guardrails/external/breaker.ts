@@ -12,8 +12,12 @@ export class Breaker {
 
   constructor(private readonly now: () => number = () => performance.now()) {}
 
+  get isOpen(): boolean {
+    return this.#failures >= FAILURES_TO_OPEN;
+  }
+
   admits(): boolean {
-    if (this.#failures < FAILURES_TO_OPEN) return true;
+    if (!this.isOpen) return true;
     if (this.now() < this.#probeAt) return false;
     this.#probeAt = this.now() + PROBE_EVERY_MS;
     return true;

@@ -27,7 +27,7 @@ export interface AffectedPolicy {
   policy: string;
 }
 
-function projectsOf({ project, authentication }: Origin): (string | undefined)[] {
+export function projectsOf({ project, authentication }: Origin): (string | undefined)[] {
   const keys = typeof authentication === "object" ? authentication.keys : undefined;
   return keys?.length ? keys.map((key) => key.project ?? project) : [project];
 }
