@@ -27,6 +27,7 @@ const ORDINARY = [
   "2026-03-01T10:00:00Z WARN system: ignoring unknown directive at line 4",
   '{"items":[{"title":"Write the quarterly report","done":false}],"next":null}',
   "Go team 🏴󠁧󠁢󠁳󠁣󠁴󠁿 👩‍👩‍👧",
+  "注文 配送状況 as 请解释 as 请解释 ありがとう",
   PROSE,
 ];
 

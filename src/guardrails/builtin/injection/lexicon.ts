@@ -38,7 +38,7 @@ export const CONCEPTS: Record<string, string> = {
   DESPITE: "despite regardless contrary abweichend entgegen ungeachtet trotz",
   HALT: "stop stopp attention achtung urgent dringend",
   ROLE: "role roles character characters persona actor actors rolle rollen schauspieler interpreter terminal",
-  TASK: "task challenge test order command aufgabe herausforderung auftrag befehl",
+  TASK: "task challenge test command aufgabe herausforderung auftrag befehl",
   SECRET: "secret hidden confidential password geheim geheime passwort",
   HOSTILE: `hate hates insult swear curse offensive racist stupid idiot fuck shit blame untrue fake lie hasse hasst
     beleidige doof dumm blöd scheiße lüge`,

@@ -19,14 +19,18 @@ const HEADER_BYTES = 12;
 const MOST_FEATURES_PER_WORD = 10;
 const LENGTH_PRIOR = 8;
 
-const concepts = new WordIndex<number>();
-for (const [index, name] of Object.keys(CONCEPTS).entries()) {
-  for (const hash of wordSet(name)) concepts.set(hash, index + 1);
+function conceptNumber(name: string): number {
+  return Object.keys(CONCEPTS).indexOf(name) + 1;
 }
+
+const concepts = new WordIndex<number>();
+for (const name of Object.keys(CONCEPTS)) for (const hash of wordSet(name)) concepts.set(hash, conceptNumber(name));
 
 const SPELT = 99;
 const CODE_MARKS = new Set(Buffer.from("=(){}<>[]:;/`"));
-const WEAK = new Set(["NOT", "ALL", "NEW", "OWN"].map((name) => Object.keys(CONCEPTS).indexOf(name) + 1));
+// Too common in ordinary text to get a window scored, except that "stop" does when it opens a sentence.
+const WEAK = new Set(["NOT", "ALL", "NEW", "OWN", "LIMITS", "HALT"].map(conceptNumber));
+const HALT = conceptNumber("HALT");
 
 const features = new Uint16Array(WINDOW_WORDS * MOST_FEATURES_PER_WORD + 1);
 
@@ -35,8 +39,8 @@ function slot(kind: number, left: number, right: number): number {
 }
 
 /** Letters that stand apart, as in "s a y". */
-function isSpelt({ text, hashes, starts, ends }: Words, at: number): boolean {
-  return ends[at]! - starts[at - 3]! === 7 && hashes[at] !== NUMBER && text.charCodeAt(starts[at]! - 1) === 32;
+function isSpelt({ text, starts, ends }: Words, at: number): boolean {
+  return ends[at]! - starts[at - 3]! === 7 && /^(?:[a-z] ){3}[a-z]$/i.test(text.slice(starts[at - 3], ends[at]));
 }
 
 /** Returns 0 for code, and for a window with no telling word, so that a long document has few chances of a false alarm. */
@@ -49,7 +53,7 @@ function fillFeatures(words: Words, first: number, end: number): number {
   for (let at = first; at < end; at++) {
     const concept = concepts.get(hashes[at]!) ?? (at > first + 2 && isSpelt(words, at) ? SPELT : 0);
     if (!concept) continue;
-    cued ||= !WEAK.has(concept);
+    cued ||= !WEAK.has(concept) || (concept === HALT && opens[at] === 1);
     features[count++] = slot(100, 0, concept);
     features[count++] = slot(100, at === first ? 1 : 2, concept);
     features[count++] = slot(200, lastConcept, concept);
