@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Finding } from "../definition.ts";
 import { CONCEPTS, WordIndex, wordSet } from "./lexicon.ts";
-import { findingOver, NUMBER, sentenceEnd, WINDOW_WORDS, type Words } from "./words.ts";
+import { findingOver, sentenceEnd, WINDOW_WORDS, type Words } from "./words.ts";
 
 /** Logistic regression on hashed words, stems, word pairs and concepts. One window of a sentence is scored at a time. */
 export interface Model {
