@@ -32,6 +32,23 @@ export interface Grounding {
   inject(body: JsonObject): void;
 }
 
+export interface CapturedPassage {
+  knowledge_base: string;
+  document: string;
+  page?: number | undefined;
+  score: number;
+  /** `dropped` by a guardrail; `over_limit` when it starts past `max_context_chars`. */
+  status: "used" | "dropped" | "over_limit";
+  /** As the inspections left it. Absent unless it passed them all, since it might hold what one would mask. */
+  text?: string | undefined;
+}
+
+/** What an operator's own request may show them, beyond its trace. */
+export interface Capture {
+  /** One for each retrieval, read when the request is over. */
+  passages: (() => CapturedPassage[])[];
+}
+
 export interface Step {
   name: string;
   type: string;
@@ -67,6 +84,8 @@ export class Exchange {
   background: Promise<unknown>[] | undefined;
   /** Input checks that run beside the model call. Nothing is delivered until they pass. */
   clearance: Promise<unknown> | undefined;
+  /** Set for a playground request alone. */
+  capture: Capture | undefined;
 
   // Set on admission, before any stage runs.
   caller!: Caller;

@@ -5,6 +5,13 @@ const UNFINISHED_PLACEHOLDER = /^<[A-Z\d_]{0,74}$/;
 
 const labelOf = (type: string): string => type.toUpperCase().replace(/[^A-Z\d]+/g, "_");
 
+export interface Mask {
+  type: string;
+  placeholder: string;
+  /** Whether the caller gets the value back where the answer has the placeholder. */
+  restorable: boolean;
+}
+
 /** One request's masked values. A value keeps one placeholder throughout, numbered in order of appearance. */
 export class Placeholders {
   /** The answer spelled out a masked value, so it would be wrong for a request that masked another. */
@@ -21,6 +28,15 @@ export class Placeholders {
 
   get canRestore(): boolean {
     return this.#restorable.size > 0;
+  }
+
+  /** Without the values. */
+  list(): Mask[] {
+    return Array.from(this.#byValue.values(), (placeholder) => ({
+      type: placeholder.slice(1, placeholder.lastIndexOf("_")).toLowerCase(),
+      placeholder,
+      restorable: this.#restorable.has(placeholder),
+    }));
   }
 
   /** `restorable` only for a value that the caller sent. */

@@ -1,6 +1,6 @@
 import type { OriginConfig } from "../config/schema.ts";
 import type { Caller } from "../core/exchange.ts";
-import { Refusal } from "../core/refusal.ts";
+import { invalidRequest, Refusal } from "../core/refusal.ts";
 
 const BEARER = /^bearer +/i;
 
@@ -11,12 +11,15 @@ function digest(key: string): string {
 
 /** Tells who is calling. The project comes from the key or the origin, never from the request. */
 export class Callers {
+  /** The origin itself, with its own project. */
+  readonly keyless: Caller;
   readonly #anonymous: Caller | undefined;
   readonly #byDigest = new Map<string, Caller>();
 
   constructor(origin: string, { authentication, project }: OriginConfig) {
+    this.keyless = { origin, project, keyName: undefined, allowedModels: undefined };
     if (authentication === undefined || authentication === "none") {
-      this.#anonymous = { origin, project, keyName: undefined, allowedModels: undefined };
+      this.#anonymous = this.keyless;
       return;
     }
     for (const key of authentication.keys) {
@@ -28,6 +31,19 @@ export class Callers {
         allowedModels,
       });
     }
+  }
+
+  get keyed(): Caller[] {
+    return [...this.#byDigest.values()];
+  }
+
+  /** The identity that an operator chose. Only the admin port leads here. */
+  assume(keyName: string | undefined, project: string | undefined): Caller {
+    if (keyName === undefined) return { ...this.keyless, project: project ?? this.keyless.project };
+    const caller = this.keyed.find((known) => known.keyName === keyName);
+    if (!caller) throw invalidRequest("unknown_key", "this origin has no key of that name", 404);
+    if (project === undefined || project === caller.project) return caller;
+    throw invalidRequest("invalid_body", "that key belongs to another project; give key_name or project");
   }
 
   identify(headers: Record<string, string | undefined>): Caller {

@@ -17,6 +17,7 @@ export interface Stage {
 
 /** An origin, compiled: all that its requests need, ready to call. */
 export interface Route {
+  config: OriginConfig;
   callers: Callers;
   /** Absent when no key has a limit. */
   limit: Limit | undefined;
@@ -48,6 +49,7 @@ export async function compileRoute(origin: OriginConfig, context: BuildContext):
   }
   await guardrails.enlistLists();
   return {
+    config: origin,
     callers: new Callers(context.origin, origin),
     limit: await compileLimit(origin, context),
     models: new Models(action),

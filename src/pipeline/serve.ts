@@ -32,7 +32,7 @@ export interface Responder {
   end(broken: boolean): void;
 }
 
-function asRefusal(error: unknown, exchange: Exchange): Refusal {
+export function asRefusal(error: unknown, exchange: Exchange): Refusal {
   if (exchange.cancellation.reason === "client_left") return clientLeft();
   if (error instanceof Refusal) return error;
   log.error({ request_id: exchange.id, ...describeError(error) }, "request failed");

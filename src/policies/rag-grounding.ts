@@ -1,5 +1,5 @@
 import type { Conversation } from "../core/dialect.ts";
-import type { Exchange, Grounding } from "../core/exchange.ts";
+import type { CapturedPassage, Exchange, Grounding } from "../core/exchange.ts";
 import type { JsonObject } from "../core/json.ts";
 import { renderTemplate, type TemplatePart } from "../core/template.ts";
 import type { Role, Segment, SegmentKind } from "../core/text.ts";
@@ -92,6 +92,7 @@ export class PassageGrounding implements Grounding {
       return source;
     });
     this.#keepLastIfRequired();
+    exchange.capture?.passages.push(this.#watch(passages));
   }
 
   segments(): Segment[] {
@@ -132,6 +133,17 @@ export class PassageGrounding implements Grounding {
       page,
       score,
     }));
+  }
+
+  #watch(passages: readonly RetrievedPassage[]): () => CapturedPassage[] {
+    const withinLimit = this.#sources.length;
+    return () =>
+      passages.map((passage, place) => {
+        const { knowledge_base, document, page, score } = passage;
+        const source = this.#sources.find((kept) => kept.passage === passage);
+        const status = source ? "used" : place < withinLimit ? "dropped" : "over_limit";
+        return { knowledge_base, document, page, score, status, text: source?.segments[0]?.text };
+      });
   }
 
   #context(): string {

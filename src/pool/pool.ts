@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Config } from "../config/schema.ts";
 import { unavailable } from "../core/refusal.ts";
+import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
 import { log } from "../telemetry/log.ts";
 import { counter, gauge } from "../telemetry/metrics.ts";
 import type { MetricsTotal } from "../telemetry/metrics-total.ts";
@@ -62,6 +63,12 @@ export class WorkerPool {
     if (!idlest) return this.#dispatchWhenReady(message, clientSignal, onOver);
     for (const worker of this.#ready) if (worker.load < idlest.load) idlest = worker;
     return idlest.dispatch(message, clientSignal, onOver);
+  }
+
+  playground(call: PlaygroundCall, clientSignal: AbortSignal): Promise<PlaygroundReport> {
+    const [idlest] = this.#ready.toSorted((left, right) => left.load - right.load);
+    if (!idlest) throw unavailable("no_worker", "no worker is available");
+    return idlest.playground(call, clientSignal);
   }
 
   /** Compiles a config in every worker. The returned function switches them all between two requests. */

@@ -1,5 +1,6 @@
 /** Messages between the front and a request worker. Hot ones are flat, which Bun copies without serialising. */
 import type { Config } from "../config/schema.ts";
+import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
 import type { Decision } from "../telemetry/decisions.ts";
 import type { MetricsSnapshot } from "../telemetry/metrics.ts";
 import type { Trace } from "../telemetry/traces.ts";
@@ -42,6 +43,8 @@ export interface WorkerApi {
   metrics(): Promise<MetricsSnapshot>;
   trace(requestId: string): Trace | undefined;
   decisions(): Decision[];
+  /** A `cancel` message with the call's id ends it early. */
+  playground(call: PlaygroundCall): Promise<PlaygroundReport>;
   /** Sends the log lines still held. */
   flush(): void;
 }

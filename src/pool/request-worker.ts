@@ -48,6 +48,16 @@ export function runRequestWorker(port: Worker): void {
     metrics: metricsSnapshot,
     trace: findTrace,
     decisions: recentDecisions,
+    async playground(call) {
+      const responder = new WorkerResponder(call.id, outbox);
+      responders.set(call.id, responder);
+      try {
+        const { runPlayground } = await import("../pipeline/playground.ts");
+        return await runPlayground(call, deployment as Deployment, responder.cancellation);
+      } finally {
+        responders.delete(call.id);
+      }
+    },
     flush,
   };
 

@@ -1,4 +1,5 @@
 import { type Refusal, unavailable } from "../core/refusal.ts";
+import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
 import { Outbox } from "./outbox.ts";
 import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
 import { Relay } from "./relay.ts";
@@ -54,6 +55,11 @@ export class WorkerHandle {
       if (clientSignal.aborted) relay.clientLeft();
       else clientSignal.addEventListener("abort", relay.clientLeft);
     });
+  }
+
+  playground(call: PlaygroundCall, clientSignal: AbortSignal): Promise<PlaygroundReport> {
+    clientSignal.addEventListener("abort", () => this.#outbox.send({ kind: "cancel", id: call.id }));
+    return this.rpc.call("playground", call);
   }
 
   attachState(port: MessagePort): void {

@@ -85,7 +85,8 @@ class SemanticCache {
       owner,
       // Keys that name no project have none in common.
       keyName: this.config.scope === "project" && project !== undefined ? undefined : keyName,
-      route: this.#route,
+      // The playground and real callers never get each other's answers.
+      route: exchange.capture ? `playground:${this.#route}` : this.#route,
       endpoint: exchange.dialect.name,
       model: exchange.model,
       guardrails: optedIn.map((name) => name.trim()).sort(),
