@@ -45,6 +45,6 @@ export interface WorkerApi {
   decisions(): Decision[];
   /** A `cancel` message with the call's id ends it early. */
   playground(call: PlaygroundCall): Promise<PlaygroundReport>;
-  /** Sends the log lines still held. */
-  flush(): void;
+  /** Sends the log lines and spans still held. */
+  flush(): Promise<void>;
 }

@@ -5,6 +5,7 @@ import { catchUp } from "../telemetry/backlog.ts";
 import { recentDecisions } from "../telemetry/decisions.ts";
 import { describeError, log, sendLogsTo } from "../telemetry/log.ts";
 import { metricsSnapshot } from "../telemetry/metrics.ts";
+import { spanExport, startSpans } from "../telemetry/spans.ts";
 import { findTrace } from "../telemetry/traces.ts";
 import { Outbox } from "./outbox.ts";
 import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
@@ -36,6 +37,7 @@ export function runRequestWorker(port: Worker): void {
   const api: WorkerApi = {
     async prepare(config) {
       log.level = config.proxy.log_level;
+      await startSpans(config);
       const compiled = await Deployment.compile(config);
       prepared?.release();
       prepared = compiled;
@@ -58,7 +60,10 @@ export function runRequestWorker(port: Worker): void {
         responders.delete(call.id);
       }
     },
-    flush,
+    async flush() {
+      flush();
+      await spanExport?.flush();
+    },
   };
 
   async function handle({ id, path, headers, body, size }: RequestMessage): Promise<void> {
