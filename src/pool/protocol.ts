@@ -3,7 +3,8 @@ import type { Config } from "../config/schema.ts";
 import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
 import type { Decision } from "../telemetry/decisions.ts";
 import type { MetricsSnapshot } from "../telemetry/metrics.ts";
-import type { Trace } from "../telemetry/traces.ts";
+import type { CallOutcomes } from "../telemetry/outcomes.ts";
+import type { Trace, TraceSummary } from "../telemetry/traces.ts";
 import type { CallMessage, ResultMessage } from "./rpc.ts";
 
 /** A worker sends this much of a stream ahead of the client, then waits for credit. */
@@ -42,6 +43,8 @@ export interface WorkerApi {
   commit(): void;
   metrics(): Promise<MetricsSnapshot>;
   trace(requestId: string): Trace | undefined;
+  traces(limit: number): TraceSummary[];
+  outcomes(): CallOutcomes[];
   decisions(): Decision[];
   /** A `cancel` message with the call's id ends it early. */
   playground(call: PlaygroundCall): Promise<PlaygroundReport>;

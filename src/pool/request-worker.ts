@@ -5,8 +5,9 @@ import { catchUp } from "../telemetry/backlog.ts";
 import { recentDecisions } from "../telemetry/decisions.ts";
 import { describeError, log, sendLogsTo } from "../telemetry/log.ts";
 import { metricsSnapshot } from "../telemetry/metrics.ts";
+import { recentOutcomes } from "../telemetry/outcomes.ts";
 import { spanExport, startSpans } from "../telemetry/spans.ts";
-import { findTrace } from "../telemetry/traces.ts";
+import { findTrace, recentTraces } from "../telemetry/traces.ts";
 import { Outbox } from "./outbox.ts";
 import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
 import { answerCall } from "./rpc.ts";
@@ -49,6 +50,8 @@ export function runRequestWorker(port: Worker): void {
     },
     metrics: metricsSnapshot,
     trace: findTrace,
+    traces: recentTraces,
+    outcomes: recentOutcomes,
     decisions: recentDecisions,
     async playground(call) {
       const responder = new WorkerResponder(call.id, outbox);
