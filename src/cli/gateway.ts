@@ -8,6 +8,7 @@ import { cacheRoutes } from "../server/admin/cache-routes.ts";
 import { configRoutes } from "../server/admin/config-routes.ts";
 import { healthRoutes } from "../server/admin/health-routes.ts";
 import { knowledgeRoutes } from "../server/admin/knowledge-routes.ts";
+import { playgroundRoutes } from "../server/admin/playground-routes.ts";
 import { Front } from "../server/front.ts";
 import { log, sendLogsTo } from "../telemetry/log.ts";
 import { openLogSink } from "../telemetry/log-sink.ts";
@@ -64,7 +65,13 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   });
   const admin = startAdmin(proxy, {
     open: [health],
-    guarded: [configRoutes(live), activityRoutes(pool), knowledgeRoutes(ingestion), cacheRoutes(live, pool.state)],
+    guarded: [
+      configRoutes(live),
+      activityRoutes(pool),
+      knowledgeRoutes(ingestion),
+      cacheRoutes(live, pool.state),
+      playgroundRoutes(live, pool),
+    ],
   });
   ingestion.resumeUnfinished();
   // At every log level: with port 0, this line is the only way to learn the ports.
