@@ -137,3 +137,25 @@ test.each([
   ["resolve reference", { type: "schema", schema: { $ref: "other.json" } }],
   ["not supported", { type: "schema", schema: { $async: true } }],
 ])("a load error: %s", (message, entry) => expect(guard("output", entry)).rejects.toThrow(message));
+
+test("a value known only by its context is masked wherever it is repeated", async () => {
+  await route({ policies: [MASK], guardrails: { external: [mock.webhook()] } });
+  const conversation = (password, phone, quoted) => [
+    { role: "user", content: `password = '${password}', phone: ${phone}, and the old password = '${quoted}'` },
+    { role: "assistant", content: `${password} is weak, unlike hunter2xyz9.`, tool_calls: [call({ as: quoted })] },
+    { role: "tool", tool_call_id: "1", content: JSON.stringify({ rang: phone }) },
+    { role: "user", content: `为什么${password}?` },
+  ];
+  await gateway.chat("", { messages: conversation("hunter2xyz", "555 0134 22", 'a"b\\c 1') });
+  expect(sent()).toEqual(conversation("<PASSWORD_1>", "<PHONE_1>", "<PASSWORD_2>"));
+  expect(mock.callsTo("/check")[0].text).not.toMatch(/hunter2xyz\b|0134/);
+});
+
+test("repeats are found among thousands of values that begin alike", async () => {
+  await route({ policies: [MASK] });
+  const numbers = Array.from({ length: 3000 }, (_, index) => index + 1);
+  const turn = (role, line) => ({ role, content: numbers.map(line).join("\n") });
+  const messages = [turn("user", (n) => `password = 'hunter2x${n}'`), turn("assistant", (n) => `try hunter2x${n}!`)];
+  await gateway.chat("", { messages });
+  expect(sent()[1]).toEqual(turn("assistant", (n) => `try <PASSWORD_${n}>!`));
+});

@@ -1,6 +1,7 @@
 import type { Exchange } from "../core/exchange.ts";
 import { Placeholders } from "../core/placeholders.ts";
 import type { Segment } from "../core/text.ts";
+import { noteMasked } from "./repeats.ts";
 import type { GuardPhase } from "./verdict.ts";
 
 export interface Masked {
@@ -20,5 +21,9 @@ export function placeholderFor({ type, value: found, segment, phase, restore }: 
   if (phase === "output") return (exchange.placeholders ?? NONE).maskInAnswer(type, value);
   const isOperators = (): boolean => exchange.operatorText?.values().some((text) => text.includes(value)) ?? false;
   const isCallers = restore && segment.role !== "retrieved" && !isOperators();
-  return (exchange.placeholders ??= new Placeholders(exchange.view().segments)).mask(type, value, isCallers);
+  const placeholders = (exchange.placeholders ??= new Placeholders(exchange.view().segments));
+  const placeholder = placeholders.mask(type, value, isCallers);
+  // An address is recognised wherever it stands.
+  if (type !== "email") noteMasked(value, placeholder, isCallers, exchange);
+  return placeholder;
 }

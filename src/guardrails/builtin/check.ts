@@ -6,6 +6,7 @@ import type { Segment, TextFilter, TextView } from "../../core/text.ts";
 import type { DecisionDetails } from "../../telemetry/decisions.ts";
 import { counter } from "../../telemetry/metrics.ts";
 import { placeholderFor } from "../placeholder.ts";
+import { maskRepeats, UNMASKABLE_REPEAT } from "../repeats.ts";
 import { type GuardPhase, logVerdict, recordGuardDecision } from "../verdict.ts";
 import type { BuiltinConfig, Finding, Judging, Scanning, Source } from "./definition.ts";
 import { builtinOf } from "./registry.ts";
@@ -96,6 +97,9 @@ export class BuiltinCheck {
       else if (cleared !== text && !segment.write(cleared)) throw this.#refuse("block", run);
       sinceYield += text.length + SEGMENT_COST_CHARS;
       if (sinceYield > SLICE_CHARS) sinceYield = await this.#pause(exchange);
+    }
+    if (rule.action === "mask" && phase !== "output" && exchange.placeholders) {
+      if (!(await maskRepeats(segments, exchange))) throw this.#refuse("block", run, UNMASKABLE_REPEAT);
     }
     if (run.found.length === 0) return "allow";
     this.#record(rule.action, run);

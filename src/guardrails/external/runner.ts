@@ -1,7 +1,8 @@
 import type { Cancellation } from "../../core/cancellation.ts";
 import type { Exchange } from "../../core/exchange.ts";
-import { clientLeft, type Refusal } from "../../core/refusal.ts";
+import { clientLeft, guardrailViolation, type Refusal } from "../../core/refusal.ts";
 import type { TextView } from "../../core/text.ts";
+import { maskRepeats, UNMASKABLE_REPEAT } from "../repeats.ts";
 import type { GuardPhase } from "../verdict.ts";
 import type { Adapter } from "./adapter.ts";
 
@@ -22,7 +23,11 @@ export async function runAdapters(
     settleUnreadable(adapters, phase, exchange, phase === "output" ? UNREADABLE_OUTPUT : UNREADABLE_INPUT);
   const { cancellation } = exchange;
   for (const adapter of adapters) {
-    if (adapter.masks) conclude(await adapter.check(view, phase, exchange, cancellation), cancellation);
+    if (!adapter.masks) continue;
+    conclude(await adapter.check(view, phase, exchange, cancellation), cancellation);
+    if (phase === "output") continue;
+    const segments = view.segments.filter(({ role }) => adapter.config.roles?.includes(role) ?? true);
+    if (!(await maskRepeats(segments, exchange))) throw guardrailViolation(adapter.name, UNMASKABLE_REPEAT);
   }
   const awaited: Adapter[] = [];
   let overlapping: Adapter[] | undefined;
