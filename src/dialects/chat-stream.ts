@@ -39,13 +39,23 @@ function withCallIndexes(message: JsonObject, indexOf: (position: number) => num
   return { ...message, tool_calls: calls };
 }
 
+/** Each piece of streamed speech is padded on its own, and decoders stop at the first padding. */
+function withJoinedAudio(message: JsonObject): JsonObject {
+  const { audio } = message;
+  if (!isObject(audio) || typeof audio.data !== "string") return message;
+  const pieces = audio.data.split(/=+/).map((piece) => Buffer.from(piece, "base64"));
+  return { ...message, audio: { ...audio, data: Buffer.concat(pieces).toString("base64") } };
+}
+
 export const chatStream: StreamDialect = choiceStream({
   wholeObject: "chat.completion",
   chunkObject: "chat.completion.chunk",
   takeDelta: (choice) => asObject(take(choice, "delta")),
   asDelta: (delta) => ({ delta }),
   takeWhole: (choice) => withCallIndexes(asObject(take(choice, "message")), (position) => position),
-  asWhole: (delta) => ({ message: withCallIndexes({ role: "assistant", content: null, ...delta }, () => undefined) }),
+  asWhole: (delta) => ({
+    message: withCallIndexes({ role: "assistant", content: null, ...withJoinedAudio(delta) }, () => undefined),
+  }),
 });
 
 const takeText = (choice: JsonObject): JsonObject => ({ text: take(choice, "text") });

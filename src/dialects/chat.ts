@@ -12,11 +12,19 @@ export const REQUEST_SETTINGS = `model stream stream_options user safety_identif
   tool_choice`.split(/\s+/);
 export const ANSWER_ENVELOPE = "id object model usage system_fingerprint service_tier".split(" ");
 
-const REQUEST_FIELDS = new Set([...REQUEST_SETTINGS, "messages", "tools", "functions", "function_call"]);
+const REQUEST_FIELDS = new Set([
+  ...REQUEST_SETTINGS,
+  "messages",
+  "tools",
+  "functions",
+  "function_call",
+  "data_sources",
+]);
 const ANSWER_FIELDS = new Set([...ANSWER_ENVELOPE, "choices"]);
 const CHOICE_FIELDS = new Set(["message", "finish_reason", "native_finish_reason", "logprobs"]);
 const CALL_FIELDS = new Set(["function"]);
 const FUNCTION_FIELDS = new Set(["arguments"]);
+const CONNECTION_FIELDS = new Set(["authentication", "endpoint"]);
 const AUDIO_FIELDS = new Set(["data"]);
 
 function readFunctionCall(view: ViewBuilder, holder: JsonObject, key: string): void {
@@ -55,6 +63,13 @@ export function readToolDefinitions(view: ViewBuilder, tools: Json): void {
   }
 }
 
+/** Azure searches these itself. How it reaches them is shown to no model, so no vendor may see it and no mask alter it. */
+function readDataSources(view: ViewBuilder, holder: JsonObject, key: string): void {
+  const value = holder[key];
+  if (typeof value !== "object" || value === null) return view.everything(holder, key, "field");
+  for (const inner in value) if (!CONNECTION_FIELDS.has(inner)) readDataSources(view, value as JsonObject, inner);
+}
+
 function requestView(body: JsonObject): TextView {
   const view = new ViewBuilder("request");
   for (const message of body.messages as JsonObject[]) {
@@ -64,6 +79,7 @@ function requestView(body: JsonObject): TextView {
   readToolDefinitions(view, body.tools);
   readToolDefinitions(view, body.functions);
   view.begin("user");
+  readDataSources(view, body, "data_sources");
   view.otherFields(body, REQUEST_FIELDS);
   return view;
 }

@@ -1,7 +1,7 @@
 import type { Channel, StreamCodec, StreamPart } from "../core/dialect.ts";
 import { isObject, type Json, type JsonObject, parseOrUndefined } from "../core/json.ts";
 import type { ServerEvent } from "../core/reply.ts";
-import { choicesOf, type ChoiceShape, DONE, mergeDelta } from "./choice-deltas.ts";
+import { choicesOf, type ChoiceShape, DONE, LABELS, mergeDelta } from "./choice-deltas.ts";
 import { eventPart } from "./event-part.ts";
 
 const ENVELOPE = ["id", "object", "created", "model", "system_fingerprint", "service_tier"];
@@ -12,6 +12,8 @@ const LINE_END = /\n\s*$/;
 
 interface OpenChoice {
   index: number;
+  /** Some providers repeat it in every chunk. */
+  role: Json;
   channels: Map<string, Channel>;
   /** The reasoning, if it grew last and has reached the end of a line. */
   resting: Channel | undefined;
@@ -68,17 +70,20 @@ export class ChoiceCodec implements StreamCodec {
   #takeText(choice: JsonObject): StreamPart[] {
     const index = Number(choice.index ?? 0);
     let open = this.#choices.get(index);
-    if (!open) this.#choices.set(index, (open = { index, channels: new Map(), resting: undefined, held: {} }));
+    if (!open)
+      this.#choices.set(index, (open = { index, role: undefined, channels: new Map(), resting: undefined, held: {} }));
     const { role, ...delta } = this.shape.takeDelta(choice);
-    Object.assign(choice, this.shape.asDelta(role ? { role } : {}));
+    Object.assign(choice, this.shape.asDelta(role && role !== open.role ? { role } : {}));
+    open.role = role || open.role;
     // They would spell out text that is being held back.
     for (const key of ["logprobs", "token_ids"]) if (choice[key]) choice[key] = null;
     const parts: StreamPart[] = [];
     for (const [field, value] of Object.entries(delta)) {
       if (isBlank(value)) continue;
-      const channel = typeof value === "string" ? this.#channel(open, field) : undefined;
+      const isLabel = LABELS.has(field);
+      const channel = typeof value === "string" && !isLabel ? this.#channel(open, field) : undefined;
       // Reasoning that has come to a stop should not trail behind the answer. Mid-line it may yet go on, so it waits.
-      if (open.resting && !REASONING.test(field)) {
+      if (open.resting && !isLabel && !REASONING.test(field)) {
         parts.push({ kind: "close", channel: open.resting });
         open.resting = undefined;
       }

@@ -17,7 +17,7 @@ export interface ChoiceShape {
 
 export const DONE = "[DONE]";
 // Repeated in each delta by some providers; every other string is appended.
-const LABELS = new Set(["role", "id", "type", "name", "format"]);
+export const LABELS: ReadonlySet<string> = new Set(["role", "id", "type", "name", "format", "channel"]);
 
 export function mergeDelta(total: JsonObject, delta: JsonObject): JsonObject {
   for (const key in delta) {

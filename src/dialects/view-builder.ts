@@ -15,6 +15,7 @@ const STRUCTURAL_KEYS = new Set(
 const TYPE_NAME = /^[a-z][a-z\d_.]{0,47}$/;
 const IDENTIFIER = /^[\w.:-]{1,128}$/;
 const OPAQUE = /^[\w+/=-]+$/;
+const INLINE_MEDIA = /^data:(?:image|audio|video)\/[\w.+-]{1,32};base64,[A-Za-z\d+/=]+$/;
 
 /** Protocol values are passed over only while they look the part, so that none can smuggle a sentence. */
 function isProtocolValue(key: Key, value: string, kind: SegmentKind): boolean {
@@ -32,9 +33,18 @@ function isProtocolValue(key: Key, value: string, kind: SegmentKind): boolean {
     case "thought_signature":
     case "encrypted_content":
       return OPAQUE.test(value);
+    case "url":
+    case "image_url":
+      return INLINE_MEDIA.test(value);
     default:
       return false;
   }
+}
+
+function isEncryptedReasoning({ type, data }: JsonObject): boolean {
+  return (
+    (type === "reasoning.encrypted" || type === "redacted_thinking") && typeof data === "string" && OPAQUE.test(data)
+  );
 }
 
 class FieldSegment implements Segment {
@@ -129,6 +139,7 @@ export class ViewBuilder implements TextView {
       for (let index = 0; index < value.length; index++) this.everything(value, index, kind);
     } else if (isObject(value) && !isLongInteger(value)) {
       for (const inner in value) {
+        if (inner === "data" && isEncryptedReasoning(value)) continue;
         if (this.side === "request" && !STRUCTURAL_KEYS.has(inner)) this.#readOnly(inner, kind);
         this.everything(value, inner, kind);
       }
