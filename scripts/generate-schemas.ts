@@ -1,13 +1,10 @@
-/** Writes the JSON Schemas that editors check a config against. With `--check`, fails if they are stale. */
+/** Writes the config's JSON Schemas and the admin API's OpenAPI document. With `--check`, fails if they are stale. */
 import { join } from "node:path";
 import type { TSchema } from "@sinclair/typebox";
 import { ConfigSchema } from "../src/config/schema.ts";
 import { ExternalGuardrailSchema } from "../src/guardrails/external/config.ts";
+import { openApiDocument } from "../src/server/admin/openapi/document.ts";
 
-const FILES = {
-  "sluice.schema.json": { title: "Sluice configuration", schema: ConfigSchema },
-  "ai-external-guardrail.schema.json": { title: "An entry of guardrails.external", schema: ExternalGuardrailSchema },
-};
 const REFERENCE = { type: "string", pattern: "\\$\\{[A-Za-z_]\\w*(:-[^}]*)?\\}" };
 
 /** The schema of the loaded value, loosened to that of the file: defaults may be left out, and `${VAR}` fits anywhere. */
@@ -32,9 +29,18 @@ function asWritten(schema: TSchema, union?: TSchema): object {
   return { ...notes, ...(refusesReference ? { anyOf: [rules, REFERENCE] } : rules) };
 }
 
-for (const [name, { title, schema }] of Object.entries(FILES)) {
+function forEditors(title: string, schema: TSchema): object {
+  return { $schema: "http://json-schema.org/draft-07/schema#", title, ...asWritten(schema) };
+}
+
+const FILES = {
+  "sluice.schema.json": forEditors("Sluice configuration", ConfigSchema),
+  "ai-external-guardrail.schema.json": forEditors("An entry of guardrails.external", ExternalGuardrailSchema),
+  "admin-api.openapi.json": openApiDocument(),
+};
+
+for (const [name, generated] of Object.entries(FILES)) {
   const file = Bun.file(join(import.meta.dir, "../schemas", name));
-  const generated = { $schema: "http://json-schema.org/draft-07/schema#", title, ...asWritten(schema) };
   // Compared as values, since the formatter owns the layout.
   if (JSON.stringify(await file.json().catch(() => null)) === JSON.stringify(generated)) continue;
   if (process.argv.includes("--check")) {
