@@ -8,6 +8,7 @@ import { cacheRoutes } from "../server/admin/cache-routes.ts";
 import { configRoutes } from "../server/admin/config-routes.ts";
 import { healthRoutes } from "../server/admin/health-routes.ts";
 import { knowledgeRoutes } from "../server/admin/knowledge-routes.ts";
+import { openApiRoutes } from "../server/admin/openapi-routes.ts";
 import { playgroundRoutes } from "../server/admin/playground-routes.ts";
 import { Front } from "../server/front.ts";
 import { log, sendLogsTo } from "../telemetry/log.ts";
@@ -69,6 +70,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
       configRoutes(live),
       activityRoutes(pool),
       knowledgeRoutes(ingestion),
+      openApiRoutes(),
       cacheRoutes(live, pool.state),
       playgroundRoutes(live, pool),
     ],
