@@ -1,0 +1,112 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { api, path } from "../../api.ts";
+import { Notice } from "../../ui/display.tsx";
+import { counted } from "../activity/format.ts";
+
+const UPLOADS_AT_ONCE = 3;
+
+interface Chosen {
+  name: string;
+  read(): Promise<File>;
+}
+
+/** A dropped folder's files are named by their paths, from the folder's own name down. */
+async function filesIn(entry: FileSystemEntry): Promise<Chosen[]> {
+  const name = entry.fullPath.slice(1);
+  if (entry.isFile)
+    return [{ name, read: () => new Promise((...ends) => (entry as FileSystemFileEntry).file(...ends)) }];
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const children: FileSystemEntry[] = [];
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
+    if (batch.length === 0) break;
+    children.push(...batch.filter((child) => !child.name.startsWith(".") && child.name !== "node_modules"));
+  }
+  return (await Promise.all(children.map(filesIn))).flat();
+}
+
+function chosen(file: File): Chosen {
+  return { name: file.name, read: async () => file };
+}
+
+async function dropped({ items }: DataTransfer): Promise<Chosen[]> {
+  const found = [...items].map(async (item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) return filesIn(entry);
+    return file ? [chosen(file)] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+export function Upload({ url, onAccepted }: { url: string; onAccepted(): void }): JSX.Element {
+  const [isOver, setOver] = useState(false);
+  const [waiting, setWaiting] = useState(0);
+  const [refusals, setRefusals] = useState<{ name: string; cause: string }[]>([]);
+  const refuse = (name: string, { message }: Error): void => setRefusals((all) => [...all, { name, cause: message }]);
+
+  async function send(files: Chosen[]): Promise<void> {
+    if (waiting === 0) setRefusals([]);
+    setWaiting((count) => count + files.length);
+    const queue = files.values();
+    async function work(): Promise<void> {
+      for (const { name, read } of queue) {
+        await read()
+          .then((body) => api(url + path`/documents/${name}?wait=false`, { method: "PUT", body }))
+          .catch((error: Error) => refuse(name, error));
+        setWaiting((count) => count - 1);
+      }
+    }
+    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, work));
+    onAccepted();
+  }
+
+  return (
+    <>
+      <label
+        class={isOver ? "kb-drop over" : "kb-drop"}
+        onDragOver={(event) => {
+          event.preventDefault();
+          setOver(true);
+        }}
+        onDragLeave={() => setOver(false)}
+        onDrop={(event) => {
+          event.preventDefault();
+          setOver(false);
+          dropped(event.dataTransfer as DataTransfer).then(send, (error: Error) => refuse("The folder", error));
+        }}
+      >
+        <input
+          type="file"
+          multiple
+          aria-label="Choose files"
+          onChange={({ currentTarget: input }) => {
+            void send([...(input.files ?? [])].map(chosen));
+            // So that the same file, once mended, can be chosen again.
+            input.value = "";
+          }}
+        />
+        <span>
+          Drop files or folders here, or <span class="kb-choose">choose files</span>
+        </span>
+        <span class="small muted" aria-live="polite">
+          {waiting > 0
+            ? `Uploading: ${counted(waiting, "file")} to go`
+            : "PDF, DOCX, Markdown, text, HTML, CSV or JSONL, up to 64 MiB each"}
+        </span>
+      </label>
+      {refusals.length > 0 && (
+        <Notice tone="bad">
+          Not added:
+          <ul>
+            {refusals.map(({ name, cause }, index) => (
+              <li key={index}>
+                <strong>{name}</strong>: {cause}
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+    </>
+  );
+}
