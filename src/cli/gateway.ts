@@ -10,10 +10,10 @@ import { healthRoutes } from "../server/admin/health-routes.ts";
 import { knowledgeRoutes } from "../server/admin/knowledge-routes.ts";
 import { openApiRoutes } from "../server/admin/openapi-routes.ts";
 import { playgroundRoutes } from "../server/admin/playground-routes.ts";
+import { statusRoutes } from "../server/admin/status-routes.ts";
 import { Front } from "../server/front.ts";
 import { log, sendLogsTo } from "../telemetry/log.ts";
 import { openLogSink } from "../telemetry/log-sink.ts";
-import { metricsSnapshot } from "../telemetry/metrics.ts";
 import { MetricsTotal } from "../telemetry/metrics-total.ts";
 import { measureProcess } from "../telemetry/process-metrics.ts";
 import { openConfig } from "./open-config.ts";
@@ -55,12 +55,13 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   const live = new LiveConfig(file, loaded, prepare, home);
   await pool.start(loaded.config);
   const front = new Front(loaded.config, pool);
+  setInterval(() => void metrics.updateThisThread(), 1000).unref();
   const health = healthRoutes({
     isReady: () => pool.isReady && !isDraining,
     async metrics() {
       await pool.refreshMetrics();
       measureProcess(front.capacity, proxy);
-      metrics.update(front, await metricsSnapshot());
+      await metrics.updateThisThread();
       return metrics.sum();
     },
   });
@@ -69,6 +70,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
     guarded: [
       configRoutes(live),
       activityRoutes(pool),
+      statusRoutes(live, pool, metrics),
       knowledgeRoutes(ingestion),
       openApiRoutes(),
       cacheRoutes(live, pool.state),
