@@ -30,7 +30,9 @@ const fillHandbook = () =>
 test("reports each step, the passages, the masks and the request that the model received", async () => {
   await fillHandbook();
   const external = [mock.webhook({ name: "one" }), mock.webhook({ name: "two", url: `${mock.url}/check2` })];
-  const routed = config([RAG, { type: "context_integrity" }, MASK, CACHE], { guardrails: { external } });
+  const routed = config([RAG, { type: "context_integrity", action: "drop" }, MASK, CACHE], {
+    guardrails: { external },
+  });
   routed.origins["ai.local"].action.providers = [mock.provider({ model_map: { m: "upstream-m" } })];
   await gateway.deploy(routed);
   mock.onChat(() => completion("Noted, <EMAIL_1>"));

@@ -4,7 +4,7 @@ import type { Step } from "../core/exchange.ts";
 import { Badge, type Tone } from "./ui/display.tsx";
 
 const TONES: [Tone, RegExp][] = [
-  ["good", /^(allow|ok|hit|retrieved|applied|decorated|rendered)$/],
+  ["good", /^(allow|ok|hit|retrieved|decorated|expanded)$/],
   ["warn", /^(mask|rewrite|drop|flag|degraded|fail_open|unavailable)$/],
   ["bad", /^(block|deny|error|fail_closed|conflict)$/],
 ];
