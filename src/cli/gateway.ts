@@ -29,6 +29,8 @@ export interface Gateway {
 export interface GatewayOptions {
   /** Another entry point for request workers, such as one that injects faults. */
   workerEntry?: URL;
+  /** Sees the request workers' log lines before they are written. */
+  filterLog?: (lines: string) => string;
 }
 
 /** Wires the parts of a running gateway together. */
@@ -37,7 +39,9 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   sendLogsTo(sink.write);
   const metrics = new MetricsTotal();
   shareLimitMemory();
-  const pool = new WorkerPool({ writeLog: sink.write, metrics, entry: options.workerEntry });
+  const { filterLog } = options;
+  const writeLog = filterLog ? (lines: string): void => sink.write(filterLog(lines)) : sink.write;
+  const pool = new WorkerPool({ writeLog, metrics, entry: options.workerEntry });
   const { loaded, home } = await openConfig(file);
   const { proxy } = loaded.config;
   log.level = proxy.log_level;
