@@ -1,4 +1,4 @@
-/** A model and a guardrail webhook that need no account. They log no prompt, body, header or credential. */
+/** A model and two guardrail webhooks that need no account. They log no prompt, body, header or credential. */
 interface Call {
   model?: string;
   stream?: boolean;
@@ -9,52 +9,76 @@ interface Call {
 
 type Server = Bun.Server<undefined>;
 
-function serve(port: number, path: string, answer: (call: Call) => { response: Response; verdict?: string }): Server {
-  async function POST(request: Request): Promise<Response> {
-    const call = (await request.json()) as Call;
-    const { response, verdict } = answer(call);
-    console.log(JSON.stringify({ method: "POST", path, model: call.model, phase: call.phase, verdict }));
-    return response;
-  }
+interface Endpoint {
+  /** A real service takes time, and the console's waterfall shows it. */
+  delayMs: number;
+  answer(call: Call): { response: Response; verdict?: string };
+}
+
+export type Log = (line: string) => void;
+
+function serve(port: number, log: Log, endpoints: Record<string, Endpoint>): Server {
   return Bun.serve({
     hostname: "127.0.0.1",
     port,
-    routes: { [path]: { POST } },
-    fetch: () => new Response(null, { status: 404 }),
+    async fetch(request) {
+      const path = new URL(request.url).pathname;
+      const endpoint = request.method === "POST" ? endpoints[path] : undefined;
+      if (!endpoint) return new Response(null, { status: 404 });
+      const call = (await request.json()) as Call;
+      const { response, verdict } = endpoint.answer(call);
+      log(JSON.stringify({ method: "POST", path, model: call.model, phase: call.phase, verdict }));
+      await Bun.sleep(endpoint.delayMs);
+      return response;
+    },
     error: () => new Response(null, { status: 400 }),
   });
 }
 
-/** Quotes the retrieved passage: the gateway puts it before the question, with a blank line between. */
+/**
+ * Quotes the best passage: the gateway puts passages before the question, with blank lines between.
+ * It also repeats a masked address, which the gateway then restores.
+ */
 function answerTo({ messages = [] }: Call): string {
   const content = messages.at(-1)?.content ?? "";
   const text = Array.isArray(content) ? content.map((part) => part.text).join("") : content;
-  const paragraphs = text.trim().split("\n\n").slice(0, -1);
-  const passage = paragraphs.filter((paragraph) => !paragraph.startsWith("#")).join(" ");
-  return passage ? `The handbook says: ${passage.replaceAll("\n", " ")}` : "fixture response";
+  const paragraphs = text.trim().split("\n\n");
+  const address = paragraphs.pop()?.match(/<EMAIL_\d+>/)?.[0];
+  const passage = paragraphs.find((paragraph) => !paragraph.startsWith("#"));
+  if (!passage) return "fixture response";
+  return `The handbook says: ${passage.replaceAll("\n", " ")}${address ? ` We will write to ${address}.` : ""}`;
 }
 
-export function startModel(port: number): Server {
-  return serve(port, "/v1/chat/completions", (call) => {
-    const message = { role: "assistant", content: answerTo(call) };
-    const body = (object: string, choice: object): object => ({
-      id: "chatcmpl-fixture",
-      object,
-      created: 0,
-      model: call.model,
-      choices: [{ index: 0, ...choice, finish_reason: "stop" }],
-      usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
-    });
-    if (!call.stream) return { response: Response.json(body("chat.completion", { message })) };
-    const events = `data: ${JSON.stringify(body("chat.completion.chunk", { delta: message }))}\n\ndata: [DONE]\n\n`;
-    return { response: new Response(events, { headers: { "content-type": "text/event-stream" } }) };
+function complete(call: Call): { response: Response } {
+  const message = { role: "assistant", content: answerTo(call) };
+  const body = (object: string, choice: object): object => ({
+    id: "chatcmpl-fixture",
+    object,
+    created: 0,
+    model: call.model,
+    choices: [{ index: 0, ...choice, finish_reason: "stop" }],
+    usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
   });
+  if (!call.stream) return { response: Response.json(body("chat.completion", { message })) };
+  const events = `data: ${JSON.stringify(body("chat.completion.chunk", { delta: message }))}\n\ndata: [DONE]\n\n`;
+  return { response: new Response(events, { headers: { "content-type": "text/event-stream" } }) };
 }
 
-export function startWebhook(port: number): Server {
-  return serve(port, "/check", ({ input = "" }) => {
-    const allowed = !input.toLowerCase().includes("blocked");
-    const reply = allowed ? { allowed } : { allowed, categories: ["fixture"], reason: "never shown to the client" };
-    return { response: Response.json(reply), verdict: allowed ? "allow" : "block" };
-  });
+function blocking(word: string, delayMs: number): Endpoint {
+  return {
+    delayMs,
+    answer({ input = "" }) {
+      const allowed = !input.toLowerCase().includes(word);
+      const reply = allowed ? { allowed } : { allowed, categories: ["fixture"], reason: "never shown to the client" };
+      return { response: Response.json(reply), verdict: allowed ? "allow" : "block" };
+    },
+  };
+}
+
+export function startModel(port: number, log: Log): Server {
+  return serve(port, log, { "/v1/chat/completions": { delayMs: 20, answer: complete } });
+}
+
+export function startWebhooks(port: number, log: Log): Server {
+  return serve(port, log, { "/check": blocking("blocked", 6), "/topics": blocking("salary", 10) });
 }

@@ -1,8 +1,9 @@
 import { copyFileSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startModel, startWebhook } from "../../config/demo/fixtures.ts";
-import { adminToken, adminTokenFile } from "../server/admin/token.ts";
+import { startModel, startWebhooks } from "../../config/demo/fixtures.ts";
+import { SAMPLE_PROMPTS, SHOWCASE_PROMPT } from "../../config/demo/samples.ts";
+import { adminToken } from "../server/admin/token.ts";
 import type { Gateway } from "./gateway.ts";
 import { serve } from "./serve.ts";
 
@@ -16,11 +17,13 @@ export interface DemoPorts {
 }
 
 export async function demo(ports: DemoPorts): Promise<void> {
+  let isReady = false;
+  const log = (line: string): void => void (isReady && console.log(line));
   Object.assign(process.env, {
     DEMO_PORT: String(ports.port),
     DEMO_ADMIN_PORT: String(ports.adminPort),
-    DEMO_MODEL_PORT: String(startModel(ports.modelPort).port),
-    DEMO_WEBHOOK_PORT: String(startWebhook(ports.webhookPort).port),
+    DEMO_MODEL_PORT: String(startModel(ports.modelPort, log).port),
+    DEMO_WEBHOOK_PORT: String(startWebhooks(ports.webhookPort, log).port),
   });
   const directory = mkdtempSync(join(tmpdir(), "sluice-demo-"));
   process.on("exit", () => rmSync(directory, { recursive: true, force: true }));
@@ -30,10 +33,26 @@ export async function demo(ports: DemoPorts): Promise<void> {
   // A copy, since a push rewrites the file and `data_dir` lies beside it.
   const file = join(directory, "sluice.yaml");
   copyFileSync(join(DEMO_FILES, "sluice.yaml"), file);
-  const gateway = await serve(file);
+  const gateway = await serve(file, { filterLog: withoutFirstRequests(SAMPLE_PROMPTS.length) });
   process.off("SIGINT", quit).off("SIGTERM", quit);
   await loadHandbook(gateway);
+  for (const prompt of SAMPLE_PROMPTS) await send(gateway, prompt);
+  isReady = true;
   console.log(invitation(gateway));
+}
+
+/** The samples' log lines would bury the invitation. */
+function withoutFirstRequests(count: number): (lines: string) => string {
+  return (lines) => lines.replace(/^.*"msg":"request".*\n/gm, (line) => (count-- > 0 ? "" : line));
+}
+
+function chatBody(content: string): string {
+  return JSON.stringify({ model: "fixture-model", messages: [{ role: "user", content }] });
+}
+
+async function send({ url }: Gateway, prompt: string): Promise<void> {
+  const headers = { "content-type": "application/json" };
+  await (await fetch(`${url}/v1/chat/completions`, { method: "POST", headers, body: chatBody(prompt) })).bytes();
 }
 
 async function loadHandbook({ adminUrl, live }: Gateway): Promise<void> {
@@ -44,15 +63,16 @@ async function loadHandbook({ adminUrl, live }: Gateway): Promise<void> {
     if (!response.ok) throw new Error(`the handbook could not be loaded: ${await response.text()}`);
   }
   await put("", new Blob(["{}"], { type: "application/json" }));
-  const handbook = join(DEMO_FILES, "handbook");
-  for (const name of readdirSync(handbook)) await put(`/documents/${name}`, Bun.file(join(handbook, name)));
+  // The planted document holds an injection, for `context_integrity` to find.
+  for (const folder of [join(DEMO_FILES, "handbook"), join(DEMO_FILES, "planted")]) {
+    for (const name of readdirSync(folder)) await put(`/documents/${name}`, Bun.file(join(folder, name)));
+  }
 }
 
 function invitation({ url, adminUrl, live }: Gateway): string {
   const ask = (content: string): string => `  curl -sS ${url}/v1/chat/completions \\
     -H 'Host: ai.local' -H 'Content-Type: application/json' \\
-    --data-binary '${JSON.stringify({ model: "fixture-model", messages: [{ role: "user", content }] })}'`;
-  const tokenFile = adminTokenFile(live.current.config.proxy.data_dir);
+    --data-binary '${chatBody(content)}'`;
   return `
 Sluice is running at ${url}. Try these in another terminal.
 
@@ -65,8 +85,11 @@ ${ask("blocked prompt")}
 This question is answered from the handbook:
 ${ask("How many vacation days do I get?")}
 
-See what was decided:
-  curl -sS ${adminUrl}/admin/decisions -H "Authorization: Bearer $(cat '${tokenFile}')"
+Open the console, which already has ${SAMPLE_PROMPTS.length} sample requests under Activity:
+  ${adminUrl}/#token=${adminToken(live.current.config.proxy)}
+
+In its Playground, this prompt meets retrieval, a planted document and masking:
+  ${SHOWCASE_PROMPT}
 
 Press Ctrl-C to stop.
 `;
