@@ -65,7 +65,7 @@ function Rows({ steps, isNested, scale }: RowsProps): JSX.Element {
           <span class="waterfall-name" role="rowheader" title={`${step.name} (${step.type})`}>
             {step.name} <small class="muted">{kindOf(step, answering >= 0 && steps.indexOf(step) > answering)}</small>
           </span>
-          <span role="cell">
+          <span role="cell" title={step.outcome}>
             <Badge tone={tone}>{step.outcome.replaceAll("_", " ")}</Badge>
           </span>
           <span class="waterfall-track" role="cell" aria-label={`starts at ${formatMs(step.start_ms)}`}>

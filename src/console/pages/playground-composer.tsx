@@ -105,7 +105,13 @@ export function Composer({ origins, isBusy, onSend }: ComposerProps): JSX.Elemen
           />
         </Field>
         <Field label="Prompt">
-          <textarea rows={3} required value={prompt} onInput={(event) => setPrompt(event.currentTarget.value)} />
+          <textarea
+            rows={3}
+            placeholder="Ask what a caller would"
+            required
+            value={prompt}
+            onInput={(event) => setPrompt(event.currentTarget.value)}
+          />
         </Field>
         <div class="row">
           <label class="row small">

@@ -138,7 +138,7 @@ export function Passages({ passages }: Of<"passages">): JSX.Element {
                 {score.toFixed(2)}
               </span>
             </div>
-            <p class={text === undefined ? "muted small" : "playground-text small"}>
+            <p class={text === undefined ? "muted small" : "small"}>
               <Marked text={text ?? WITHHELD[status]} />
             </p>
           </li>
