@@ -1,3 +1,4 @@
+import { JsonPlace } from "./json-place.ts";
 import type { Segment, TextFilter } from "./text.ts";
 
 const PLACEHOLDER = /<[A-Z][A-Z\d_]{0,63}_\d{1,9}>/g;
@@ -65,9 +66,10 @@ export class Placeholders {
 
   /** `json` is the flag of the segment that the text is from. */
   restore(text: string, json: boolean = false): string {
+    if (!json) return this.#restoreAt(new JsonPlace(), text);
     return text.replace(PLACEHOLDER, (placeholder) => {
       const value = this.#restorable.get(placeholder) ?? placeholder;
-      return json ? value.replace(/["\\]/g, "\\$&") : value;
+      return value.replace(/["\\]/g, "\\$&");
     });
   }
 
@@ -77,13 +79,14 @@ export class Placeholders {
 
   /** Holds back only what could be the start of a placeholder. */
   restoreFilter(): TextFilter {
+    const place = new JsonPlace();
     let held = "";
     return {
       push: (piece) => {
         const text = held + piece;
         const opening = text.lastIndexOf("<");
         held = opening >= 0 && UNFINISHED_PLACEHOLDER.test(text.slice(opening)) ? text.slice(opening) : "";
-        return this.restore(text.slice(0, text.length - held.length));
+        return this.#restoreAt(place, text.slice(0, text.length - held.length));
       },
       flush: () => {
         const rest = held;
@@ -91,5 +94,16 @@ export class Placeholders {
         return rest;
       },
     };
+  }
+
+  /** A structured answer has to stay JSON, whatever a value holds. */
+  #restoreAt(place: JsonPlace, text: string): string {
+    let read = 0;
+    const restored = text.replace(PLACEHOLDER, (placeholder, index: number) => {
+      place.read(text.slice(read, (read = index)));
+      return place.spell(this.#restorable.get(placeholder) ?? placeholder);
+    });
+    place.read(text.slice(read));
+    return restored;
   }
 }
