@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { describeInBrowser, useBrowser } from "./support/browser.ts";
-import { ADMIN_TOKEN } from "./support/gateway.ts";
+import { ADMIN_TOKEN, CLI, until } from "./support/gateway.ts";
 import { refusal, useGateway } from "./support/suite.ts";
 
 const { gateway } = useGateway();
@@ -35,6 +35,14 @@ test("the console's own requests, and a link to it from another site, are answer
   expect((await gateway.admin("/admin/config", { headers: { origin: gateway.adminUrl } })).status).toBe(200);
   const headers = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
   expect((await fetch(gateway.adminUrl, { headers })).status).toBe(200);
+});
+
+test("start-up names the console but not the token, and `sluice console` prints the link", async () => {
+  expect((await until(() => gateway.logs().find((line) => line.console_url))).console_url).toBe(gateway.adminUrl);
+  expect(gateway.output()).not.toContain(ADMIN_TOKEN);
+  const printed =
+    await Bun.$`${process.execPath} ${CLI} console --admin-url ${gateway.adminUrl} --token ${ADMIN_TOKEN}`.text();
+  expect(printed).toBe(`${gateway.adminUrl}/#token=${ADMIN_TOKEN}\n`);
 });
 
 describeInBrowser("signing in", () => {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bun
 import { InvalidArgumentError, Option, program } from "commander";
 import { version } from "../../package.json";
+import { type AdminOptions, withAdminOptions } from "./admin-options.ts";
 import { addConfigCommands } from "./config.ts";
 import type { DemoPorts } from "./demo.ts";
 import { explain } from "./explain.ts";
@@ -56,6 +57,10 @@ program
     liftFetchLimit();
     await (await import("./demo.ts")).demo(ports);
   });
+
+withAdminOptions(program.command("console"))
+  .description("print a link that opens the console, signed in")
+  .action(async (options: AdminOptions) => (await import("./console.ts")).printConsoleLink(options));
 
 addKbCommands(program);
 addConfigCommands(program);

@@ -5,6 +5,7 @@ import { type Gateway, type GatewayOptions, startGateway } from "./gateway.ts";
 export async function serve(file: string, options?: GatewayOptions): Promise<Gateway> {
   const gateway = await startGateway(file, options);
   gateway.live.start();
+  log.info({ console_url: gateway.adminUrl }, "the console is ready; `sluice console` prints a link that signs you in");
   let draining: Promise<void> | undefined;
   const drain = async (): Promise<void> => {
     await Promise.all([gateway.live.stop(), gateway.drain()]);

@@ -42,7 +42,11 @@ export function History({ seen, isLocked, onRollBack }: HistoryProps): JSX.Eleme
             {version === data.version ? (
               <Badge tone="good">In force</Badge>
             ) : (
-              <Button aria-label={`Roll back to version ${version}`} disabled={isLocked} onClick={() => onRollBack(version)}>
+              <Button
+                aria-label={`Roll back to version ${version}`}
+                disabled={isLocked}
+                onClick={() => onRollBack(version)}
+              >
                 Roll back
               </Button>
             )}

@@ -4,6 +4,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { errorResponse, listen, type Listener } from "../listener.ts";
 import { isCrossOrigin, SAFETY_HEADERS } from "./browser-safety.ts";
 import { consoleRoutes } from "./console-routes.ts";
+import { schemaRoutes } from "./schema-routes.ts";
 import { adminToken, bearsToken } from "./token.ts";
 
 export interface AdminRoutes {
@@ -38,6 +39,6 @@ export function startAdmin(proxy: ProxyConfig, routes: AdminRoutes): Listener {
       // Indexing a large document can take minutes.
       server?.timeout(request, 0);
     })
-    .use([...open, ...routes.guarded]);
+    .use([...open, schemaRoutes(), ...routes.guarded]);
   return listen(app, proxy.admin.bind_address, proxy.admin.port);
 }
