@@ -44,6 +44,7 @@ const GENERAL = {
 };
 
 const CONFIG = {
+  JsonSchema: Type.Unsafe({ type: "object", required: ["properties"] }),
   Problem: shape({
     ...each(["file", "key", "message", "remedy"], text),
     line: whole,
@@ -82,6 +83,7 @@ const CONFIG = {
 };
 
 const KNOWLEDGE = {
+  Projects: shape(each(["projects", "vector_dbs", "embedding_providers"], list(text))),
   KnowledgeBase: shape(
     { project: text, name: text, created_at: time, ...each(["documents", "pending", "failed", "passages"], whole) },
     {
@@ -119,7 +121,32 @@ const KNOWLEDGE = {
 const request = { request_id: text, endpoint: text, status: whole, duration_ms: number };
 const caller = each(["origin", "project", "code"], text);
 
+const tally = {
+  requests: shape(each(["answered", "refused", "failed", "abandoned"], whole)),
+  added_latency_ms: shape(each(["p50", "p99"], orNull(number))),
+  blocks: Type.Unsafe({ type: "object", additionalProperties: whole, description: "By guardrail." }),
+  unscanned: note(whole, "Checks that gave no verdict, and let the content pass."),
+  cache: shape(each(["hit", "miss", "bypass"], whole)),
+  tokens: shape(each(["used", "saved", "wasted"], whole)),
+};
+
 const ACTIVITY = {
+  Activity: shape({
+    step_secs: number,
+    total: shape(tally),
+    points: note(list(shape({ ...tally, at: time })), "Oldest first; the last is still filling."),
+  }),
+  Dependency: shape(
+    {
+      kind: Choice(["provider", "guardrail", "embedder", "store", "redis"]),
+      name: text,
+      type: text,
+      state: Choice(["ok", "idle", "degraded", "down", "disabled"]),
+    },
+    { origin: text, calls: whole, failures: whole, cause: text, circuit_open: flag, latency_ms: number },
+  ),
+  Status: shape({ window_secs: whole, dependencies: list(ref("Dependency")) }),
+  Traces: shape({ traces: list(shape({ ...request, ended_at: time }, caller)) }),
   Step: shape({
     ...each(["name", "type", "outcome"], text),
     start_ms: number,

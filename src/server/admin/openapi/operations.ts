@@ -1,5 +1,6 @@
 import { type TSchema, Type } from "@sinclair/typebox";
 import { BaseRequestSchema, SearchRequestSchema } from "../../../knowledge/ingest/requests.ts";
+import { HISTORY_SECONDS, POINTS } from "../../../telemetry/history.ts";
 import { PlaygroundRequestSchema } from "../playground-routes.ts";
 import type { ANSWERS } from "./answers.ts";
 
@@ -64,6 +65,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       answer: "application/yaml",
     },
     "PUT /admin/config": { id: "putConfig", summary: "Deploy a config", body: "application/yaml", ...change },
+    "GET /admin/config/schema": { id: "getConfigSchema", summary: "The config's JSON Schema", answer: "JsonSchema" },
     "GET /admin/config/status": {
       id: "getConfigStatus",
       summary: "The version in force, and the last change refused",
@@ -74,6 +76,11 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     "POST /admin/config/versions/{version}/rollback": { id: "rollBack", summary: "Deploy a kept version", ...change },
   },
   "Knowledge bases": {
+    "GET /admin/projects": {
+      id: "listProjects",
+      summary: "Projects, stores and embedders by name",
+      answer: "Projects",
+    },
     [`GET ${BASES}`]: { id: "listKnowledgeBases", summary: "A project's knowledge bases", answer: "KnowledgeBases" },
     [`GET ${BASES}/{kb}`]: { id: "getKnowledgeBase", summary: "Settings and counts", answer: "KnowledgeBase" },
     [`PUT ${BASES}/{kb}`]: { id: "putKnowledgeBase", summary: "Create a knowledge base, or change it", ...rebuild },
@@ -118,6 +125,19 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     },
   },
   Activity: {
+    "GET /admin/activity": {
+      id: "getActivity",
+      summary: "This host's recent traffic, over time",
+      query: { window_secs: Type.Integer({ minimum: POINTS, maximum: HISTORY_SECONDS }) },
+      answer: "Activity",
+    },
+    "GET /admin/status": { id: "getStatus", summary: "The health of providers, vendors and stores", answer: "Status" },
+    "GET /admin/traces": {
+      id: "listTraces",
+      summary: "Recent requests, newest first",
+      query: { limit: Type.Integer({ minimum: 1 }) },
+      answer: "Traces",
+    },
     "GET /admin/traces/{id}": { id: "getTrace", summary: "A recent request's steps, by its id", answer: "Trace" },
     "GET /admin/decisions": {
       id: "listDecisions",
