@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { completion } from "./support/mock.ts";
+import { chatEvents, completion, sse } from "./support/mock.ts";
 import { AWS_KEY, CARD, GITHUB_TOKEN } from "./support/sensitive.ts";
-import { refusal, useGateway } from "./support/suite.ts";
+import { askStream, refusal, streamedText, useGateway } from "./support/suite.ts";
 
 const { mock, gateway, route } = useGateway();
 const MASK = { type: "data_loss_protection", action: "mask", restore: true };
@@ -143,6 +143,7 @@ test("a value known only by its context is masked wherever it is repeated", asyn
   const conversation = (password, phone, quoted) => [
     { role: "user", content: `password = '${password}', phone: ${phone}, and the old password = '${quoted}'` },
     { role: "assistant", content: `${password} is weak, unlike hunter2xyz9.`, tool_calls: [call({ as: quoted })] },
+    { role: "assistant", content: JSON.stringify({ weak: password }), parsed: { weak: password } },
     { role: "tool", tool_call_id: "1", content: JSON.stringify({ rang: phone }) },
     { role: "user", content: `为什么${password}?` },
   ];
@@ -158,4 +159,13 @@ test("repeats are found among thousands of values that begin alike", async () =>
   const messages = [turn("user", (n) => `password = 'hunter2x${n}'`), turn("assistant", (n) => `try hunter2x${n}!`)];
   await gateway.chat("", { messages });
   expect(sent()[1]).toEqual(turn("assistant", (n) => `try <PASSWORD_${n}>!`));
+});
+
+test("a JSON answer stays JSON when a number in it is masked", async () => {
+  await route({ policies: [MASK] });
+  const answer = `{"card": ${CARD.replaceAll(" ", "")}, "note": "or ${CARD}"}`;
+  mock.onChat(({ json }) => (json.stream ? sse(chatEvents([...answer])) : completion(answer)));
+  for (const text of [(await answerTo("hello")).content, await streamedText(askStream(gateway))]) {
+    expect(JSON.parse(text)).toEqual({ card: "<CREDIT_CARD>", note: "or <CREDIT_CARD>" });
+  }
 });

@@ -14,6 +14,11 @@ function after(place: Place, character: string): Place {
 export class JsonPlace {
   #place: Place = "start";
 
+  /** In JSON, but in none of its strings. */
+  get isBare(): boolean {
+    return this.#place === "between";
+  }
+
   read(text: string): void {
     for (let index = 0; index < text.length && this.#place !== "prose"; index++) {
       this.#place = after(this.#place, text[index] as string);

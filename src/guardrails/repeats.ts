@@ -97,13 +97,16 @@ export async function maskRepeats(segments: readonly Segment[], exchange: Exchan
   let sinceYield = 0;
   for (const segment of segments) {
     // Names and schemas have to stay as the caller's program knows them.
-    if (segment.kind === "field" || segment.kind === "tool_definition") continue;
+    if (segment.kind === "tool_definition") continue;
+    // Clients send an answer back with its by-products, such as `parsed`.
+    const isField = segment.kind === "field";
+    if (isField && segment.role !== "assistant") continue;
     // A password such as `postgres` is also an ordinary word, so it is followed only to where it was restored.
     const applies = (value: string): boolean =>
-      !PLAIN_WORD.test(value) || (segment.role === "assistant" && values.restored.has(value));
+      !PLAIN_WORD.test(value) || (!isField && segment.role === "assistant" && values.restored.has(value));
     const { text } = segment;
     const masked = await (segment.json ? values.json : values.plain).maskIn(text, applies);
-    if (masked !== text && !segment.write(masked)) return false;
+    if (masked !== text && !segment.write(masked) && !isField) return false;
     sinceYield += text.length;
     if (sinceYield > SLICE_CHARS) sinceYield = await yieldToOthers(0);
   }

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { BuildContext } from "../../core/deployment.ts";
 import type { Exchange } from "../../core/exchange.ts";
+import { JsonPlace } from "../../core/json-place.ts";
 import { clientLeft, guardrailViolation, type Refusal } from "../../core/refusal.ts";
 import type { Segment, TextFilter, TextView } from "../../core/text.ts";
 import type { DecisionDetails } from "../../telemetry/decisions.ts";
@@ -41,6 +42,8 @@ interface Run {
   exchange: Exchange;
   phase: GuardPhase;
   found: Recorded;
+  /** Follows the content of an answer that is being masked. */
+  place?: JsonPlace | undefined;
 }
 
 /** One built-in guardrail, ready to run on a view or a stream. */
@@ -89,6 +92,7 @@ export class BuiltinCheck {
     for (const segment of segments) {
       const { text } = segment;
       const before = run.found.length;
+      run.place = this.#placeIn(segment, phase);
       const cleared =
         text.length > SLICE_CHARS && this.canStream
           ? await this.#scanInSlices(rule, segment, run)
@@ -116,11 +120,17 @@ export class BuiltinCheck {
 
   /** The check on one text of a stream. It throws the refusal before it lets any of a finding through. */
   filter(source: Source, exchange: Exchange): TextFilter {
-    const run: Run = { exchange, phase: "output", found: [] };
+    const run: Run = { exchange, phase: "output", found: [], place: this.#placeIn(source, "output") };
     exchange.onFinish(() => void (run.found.length > 0 && this.#record(this.rule.action, run)));
     const scanner = this.#scanner(this.rule as Scanning, source, run);
     if (this.enforcing) return scanner;
     return { push: (text) => (scanner.push(text), text), flush: () => (scanner.flush(), "") };
+  }
+
+  #placeIn({ kind, json }: Source, phase: GuardPhase): JsonPlace | undefined {
+    return phase === "output" && kind === "content" && !json && this.rule.action === "mask"
+      ? new JsonPlace()
+      : undefined;
   }
 
   #drops(segment: Segment): boolean {
@@ -160,7 +170,10 @@ export class BuiltinCheck {
 
   /** Notes the findings, then blocks or returns the text as it may go on. */
   #act(text: string, findings: Finding[], offset: number, source: Source & Pick<Segment, "drop">, run: Run): string {
-    if (findings.length === 0) return text;
+    if (findings.length === 0) {
+      run.place?.read(text);
+      return text;
+    }
     const { action, restore = false } = this.rule as Scanning;
     // A passage that a later check will drop never reaches the model, so it is no reason to refuse the request.
     if (action === "block" && source.drop && this.peers.some((peer) => peer.#drops(source as Segment))) return text;
@@ -175,11 +188,14 @@ export class BuiltinCheck {
     let position = 0;
     for (const { type, start, end } of merged) {
       const value = text.slice(start, end);
-      masked +=
-        text.slice(position, start) +
-        placeholderFor({ type, value, segment: source, phase: run.phase, restore }, run.exchange);
+      const kept = text.slice(position, start);
+      const placeholder = placeholderFor({ type, value, segment: source, phase: run.phase, restore }, run.exchange);
+      run.place?.read(kept);
+      // A masked number in a structured answer has to become a string.
+      masked += kept + (run.place?.isBare && /^\d+$/.test(value) ? `"${placeholder}"` : placeholder);
       position = end;
     }
+    run.place?.read(text.slice(position));
     return masked + text.slice(position);
   }
 
