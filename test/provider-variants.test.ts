@@ -53,3 +53,12 @@ test("held speech decodes to all of its pieces", async () => {
   const [{ audio }] = await received({ audio: { voice: "alloy", format: "pcm16" } });
   expect(audio).toEqual({ id: "audio_1", data: btoa("abcdefg") });
 });
+
+test("reasoning and content that take turns thousands of times both arrive whole", async () => {
+  await route({ policies: [MASK] });
+  const turn = [{ reasoning: "one more thought\n" }, { content: "word " }];
+  streaming(Array.from({ length: 10_000 }, () => turn).flat());
+  const deltas = await received({});
+  expect(deltas.map(({ reasoning }) => reasoning ?? "").join("")).toBe("one more thought\n".repeat(10_000));
+  expect(deltas.map(({ content }) => content ?? "").join("")).toBe("word ".repeat(10_000));
+});
