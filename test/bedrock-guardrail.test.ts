@@ -199,3 +199,23 @@ origins:
 `;
   expect(() => loadConfig(yaml, "sluice.yaml", { environment: {} })).not.toThrow();
 });
+
+test("the trace is off by default, and a block then names no policy", async () => {
+  await withFallback(bedrockProvider(mock, { bedrock_guardrail: { identifier: "gr-1", version: "DRAFT" } }));
+  mock.on(conversePath(), () => converse("Sorry.", STOP));
+  expect((await refusal(ask(), 403)).message).toBe("Bedrock guardrail intervened on the generation");
+  expect(mock.calls[0].json.guardrailConfig).toEqual({
+    guardrailIdentifier: "gr-1",
+    guardrailVersion: "DRAFT",
+    trace: "disabled",
+  });
+});
+
+test("a route with both Bedrock controls runs both", async () => {
+  const fields = { provider: "bedrock", url: mock.url, api_key: "k", guardrail_id: "gr-1", guardrail_version: "2" };
+  await route({ providers: [guarded()], guardrails: { external: [mock.webhook(fields)] } });
+  mock.on("/guardrail/gr-1/version/2/apply", () => ({ action: "NONE" }));
+  mock.on(conversePath(), () => converse("Sorry.", STOP, { trace }));
+  expect((await refusal(ask(), 403)).code).toBe("bedrock_guardrail");
+  expect(mock.calls.map(({ path }) => path)).toEqual(["/guardrail/gr-1/version/2/apply", conversePath()]);
+});

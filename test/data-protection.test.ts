@@ -169,3 +169,15 @@ test("a JSON answer stays JSON when a number in it is masked", async () => {
     expect(JSON.parse(text)).toEqual({ card: "<CREDIT_CARD>", note: "or <CREDIT_CARD>" });
   }
 });
+
+test("a name that a vendor finds once is masked in the other turns too", async () => {
+  const presidio = mock.webhook({ provider: "presidio", action: "mask", restore: true });
+  await route({ guardrails: { external: [presidio] } });
+  mock.on("/check", () => [{ entity_type: "PERSON", start: 5, end: 12, score: 0.9 }]);
+  const conversation = (name) => [
+    { role: "user", content: `I am ${name}.` },
+    { role: "assistant", content: `Hello, ${name}.` },
+  ];
+  await gateway.chat("", { messages: conversation("Ann Lee") });
+  expect(sent()).toEqual(conversation("<PERSON_1>"));
+});

@@ -3,7 +3,7 @@ import { until } from "./support/gateway.ts";
 import { chatEvents, completion, sse } from "./support/mock.ts";
 import { askStream, never, refusal, streamedText, useGateway } from "./support/suite.ts";
 
-const { mock, gateway, guard } = useGateway();
+const { mock, gateway, guard, route } = useGateway();
 const at = (name, fields = {}) => ({ name, url: `${mock.url}/check/${name}`, timeout_ms: 30_000, ...fields });
 const verdictsOf = async (response) => (await gateway.logLine(response.headers.get("x-request-id"))).guardrails;
 const stalledBody = async function* () {
@@ -174,4 +174,44 @@ describe("a stream", () => {
       expect(output).toMatchObject([{ outcome: "unavailable" }]);
     },
   );
+});
+
+test("a verdict is logged with its name, provider, phase, latency and categories, and without its reason", async () => {
+  await guard({});
+  const verdict = { allowed: false, categories: ["prompt_injection"], scores: { prompt_injection: 0.98 } };
+  mock.on("/check", () => ({ ...verdict, reason: "the vendor's own words" }));
+  expect(await verdictsOf(await gateway.chat("hello"))).toEqual([
+    {
+      guardrail: "policy",
+      provider: "generic",
+      phase: "input",
+      outcome: "block",
+      latency_ms: expect.any(Number),
+      categories: ["prompt_injection"],
+    },
+  ]);
+  expect(gateway.output()).not.toContain("own words");
+});
+
+test("two blocks differ only in their request ids", async () => {
+  await guard({});
+  const [first, second] = [await refusal(gateway.chat("ZEBRA"), 400), await refusal(gateway.chat("a ZEBRA"), 400)];
+  expect(first.request_id).not.toBe(second.request_id);
+  expect({ ...first, request_id: second.request_id }).toEqual(second);
+});
+
+test("an entry's name is no metric label", async () => {
+  await guard(at("operators-own-name"));
+  await verdictsOf(await gateway.chat("ZEBRA"));
+  const lines = (await (await gateway.admin("/metrics")).text()).split("\n");
+  const series = lines.filter((line) => line.startsWith("sluice_ai_external_guardrail_verdicts_total{"));
+  const labels = new Set(series.flatMap((line) => line.match(/\w+(?==")/g)));
+  expect([...labels].sort()).toEqual(["outcome", "phase", "provider"]);
+});
+
+test("the webhook is told the selected model when the caller names none", async () => {
+  const providers = [mock.provider({ default_model: "chosen" })];
+  await route({ providers, guardrails: { external: [mock.webhook({ mode: "during_call" })] } });
+  await gateway.chat("hello", { model: undefined });
+  expect(mock.callsTo("/check").map(({ json }) => json.model)).toEqual(["chosen", "chosen"]);
 });

@@ -165,3 +165,12 @@ describe.skipIf(!url)("a real Presidio analyzer, at PRESIDIO_URL", () => {
     expect(mock.modelCalls()[0].json.messages[0].content).toBe("😀😀 <EMAIL_ADDRESS_1> pays with <CREDIT_CARD_1> 😀");
   });
 });
+
+test.each([
+  [3, 400],
+  [4, 200],
+])("Azure's severity 3 under a threshold of %d is a %d", async (severity_threshold, expected) => {
+  await vendorAt("azure_content_safety", { api_key: "k", severity_threshold });
+  mock.on("/contentsafety/text:analyze", () => FIXTURES.azure_content_safety.reply(false));
+  expect(await status("hello")).toBe(expected);
+});
