@@ -12,6 +12,7 @@ import type { MetricsSnapshot } from "./metrics.ts";
 
 export const HISTORY_SECONDS = 3600;
 export const POINTS = 60;
+const FITTING_WINDOWS = [120, 300, 600, 900, 1800];
 
 /** What happened during one stretch of time. */
 export interface Tally {
@@ -66,6 +67,12 @@ export class ActivityHistory {
   within(windowSecs: number): [second: number, counts: Counts][] {
     const first = this.#second() - windowSecs;
     return [...this.#seconds].filter(([second]) => second > first);
+  }
+
+  /** The shortest round window that holds all that is kept, so that a new gateway's charts are not a sliver. */
+  fittingWindow(): number {
+    const age = this.#second() - (this.#seconds.keys().next().value ?? Infinity);
+    return FITTING_WINDOWS.find((seconds) => age < seconds - seconds / POINTS) ?? HISTORY_SECONDS;
   }
 
   /** Steps begin at multiples of their length, so a finished point never changes. */

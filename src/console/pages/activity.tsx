@@ -13,6 +13,7 @@ import { LookUp, TraceDialog } from "./activity/trace.tsx";
 
 const POLL_MS = 2000;
 const WINDOWS = [
+  { value: "", label: "Up to an hour" },
   { value: "120", label: "Last 2 minutes" },
   { value: "300", label: "Last 5 minutes" },
   { value: "900", label: "Last 15 minutes" },
@@ -21,11 +22,11 @@ const WINDOWS = [
 
 export function ActivityPage(): JSX.Element {
   const requestId = useRoute().query.get("request");
-  const [seconds, setSeconds] = useState("300");
+  const [seconds, setSeconds] = useState("");
   const [isPaused, setPaused] = useState(false);
   const pollMs = isPaused ? undefined : POLL_MS;
   const { data, error } = useLoad<Activity>(
-    (signal) => api(`/admin/activity?window_secs=${seconds}`, { signal }),
+    (signal) => api(`/admin/activity${seconds && `?window_secs=${seconds}`}`, { signal }),
     [seconds],
     pollMs,
   );

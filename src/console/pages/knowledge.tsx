@@ -72,6 +72,7 @@ function Project({ project, names }: { project: string; names: Projects }): JSX.
               <BaseLink key={base.name} base={base} isCurrent={base === current} />
             ))}
           </nav>
+          {!current && <Empty title="Choose a knowledge base" />}
           {current && (
             <Base
               key={current.name}

@@ -9,8 +9,6 @@ import { HISTORY_SECONDS, POINTS } from "../../telemetry/history.ts";
 import type { MetricsTotal } from "../../telemetry/metrics-total.ts";
 import { statusOf } from "./status.ts";
 
-const DEFAULT_WINDOW_SECS = 300;
-
 /** The names that a knowledge base can be given a place under. */
 export interface Projects {
   projects: string[];
@@ -31,7 +29,7 @@ export function statusRoutes(live: LiveConfig, pool: WorkerPool, metrics: Metric
   const refresh = (): Promise<unknown> => Promise.all([pool.refreshMetrics(), metrics.updateThisThread()]);
   return new Elysia({ prefix: "/admin" })
     .get("/activity", async ({ query }) => {
-      const seconds = Number(query.window_secs ?? DEFAULT_WINDOW_SECS);
+      const seconds = Number(query.window_secs ?? metrics.history.fittingWindow());
       if (!(seconds >= POINTS && seconds <= HISTORY_SECONDS))
         throw invalidRequest("invalid_window", `window_secs must be from ${POINTS} to ${HISTORY_SECONDS}`);
       await refresh();

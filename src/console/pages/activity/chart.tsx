@@ -62,7 +62,7 @@ export function Chart({ title, activity, series, lineUnit, blank }: ChartProps):
     <section class="card chart" aria-label={title}>
       <header class="heading">
         <h2>{title}</h2>
-        <span class="small muted">{point ? clock(point.at) : `${lineUnit ? "ms, " : ""}per ${step} s`}</span>
+        <span class="small muted">{point ? clock(point.at) : lineUnit ? "in ms" : `${step} s a bar`}</span>
       </header>
       <dl class="chart-legend">
         {series.map(({ label, colour, read }) => (

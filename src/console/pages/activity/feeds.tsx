@@ -48,11 +48,22 @@ export const DECISION_COLUMNS: Column<Decision>[] = [
         <span class="small muted">
           · {event.split(".").at(-1)} · {origin}
         </span>
-        <p class="small muted">{categories.length > 0 ? `${reason} (${categories.join(", ")})` : reason}</p>
+        <p class="small muted">
+          {[reason, ...categories.filter((category) => !reason.includes(category))].join(" · ")}
+        </p>
       </>
     ),
   },
 ];
+
+function keyOf({ occurred_at: _at, findings: _findings, ...shown }: Decision): string {
+  return JSON.stringify(shown);
+}
+
+/** A check that also screens the retrieval query reaches the same decision twice. */
+export function distinct(decisions: Decision[]): Decision[] {
+  return [...new Map(decisions.map((decision) => [keyOf(decision), decision])).values()];
+}
 
 function Time({ at }: { at: string }): JSX.Element {
   return (
@@ -74,12 +85,12 @@ export function Decisions({ pollMs }: FeedProps): JSX.Element {
     TRACE_LINK,
   ];
   return (
-    <Card title="Decisions" lead="Every verdict but a plain allow, newest first.">
+    <Card title="Decisions" lead="Where a guardrail stepped in, newest first.">
       <ErrorNotice error={error} />
       {data?.decisions.length === 0 && <Empty title="No decisions yet">Blocks, masks and flags appear here.</Empty>}
       {data && data.decisions.length > 0 && (
         <div class="activity-feed">
-          <Table label="Decisions" columns={columns} rows={data.decisions} rowKey={(row) => JSON.stringify(row)} />
+          <Table label="Decisions" columns={columns} rows={distinct(data.decisions)} rowKey={keyOf} />
         </div>
       )}
     </Card>

@@ -7,7 +7,7 @@ import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice, Table } from "../../ui/display.tsx";
 import { formatMs, Waterfall } from "../../waterfall.tsx";
-import { DECISION_COLUMNS, StatusBadge } from "./feeds.tsx";
+import { DECISION_COLUMNS, distinct, StatusBadge } from "./feeds.tsx";
 
 export function LookUp(): JSX.Element {
   return (
@@ -56,7 +56,7 @@ export function TraceDialog({ requestId }: { requestId: string }): JSX.Element {
       <ErrorNotice error={error} />
       {trace && <Waterfall steps={trace.steps} />}
       {decisions.length > 0 && (
-        <Table label="Decisions of this request" columns={DECISION_COLUMNS} rows={decisions.toReversed()} />
+        <Table label="Decisions of this request" columns={DECISION_COLUMNS} rows={distinct(decisions).toReversed()} />
       )}
     </Dialog>
   );

@@ -11,7 +11,6 @@ interface Chosen {
   read(): Promise<File>;
 }
 
-/** A dropped folder's files are named by their paths, from the folder's own name down. */
 async function filesIn(entry: FileSystemEntry): Promise<Chosen[]> {
   const name = entry.fullPath.slice(1);
   if (entry.isFile)
@@ -31,9 +30,14 @@ function chosen(file: File): Chosen {
 }
 
 async function dropped({ items }: DataTransfer): Promise<Chosen[]> {
+  const isAlone = items.length === 1;
   const found = [...items].map(async (item) => {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    if (entry?.isDirectory) return filesIn(entry);
+    if (entry?.isDirectory) {
+      // As with `sluice kb add`, names start below the folder, unless that could make two files one.
+      const start = isAlone ? entry.fullPath.length : 0;
+      return (await filesIn(entry)).map(({ name, read }) => ({ name: name.slice(start), read }));
+    }
     return file ? [chosen(file)] : [];
   });
   return (await Promise.all(found)).flat();
