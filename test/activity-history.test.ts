@@ -38,7 +38,7 @@ test("the default window grows with what there is to show", () => {
   const { clock, history } = clocked();
   expect(history.fittingWindow()).toBe(120);
   history.observe({}, answered(1));
-  for (const seconds of [120, 300, 600, 600, 600]) {
+  for (const seconds of [120, 300, 600, 600, 900]) {
     expect(history.fittingWindow()).toBe(seconds);
     expect(history.activity(seconds).total.requests.answered).toBe(1);
     clock.seconds += 148;
