@@ -181,3 +181,13 @@ test("a name that a vendor finds once is masked in the other turns too", async (
   await gateway.chat("", { messages: conversation("Ann Lee") });
   expect(sent()).toEqual(conversation("<PERSON_1>"));
 });
+
+test("letters that a JSON answer writes as escapes are checked as letters", async () => {
+  await route({ policies: [MASK], guardrails: { external: [mock.webhook({ mode: "post_call" })] } });
+  const contentOf = async (answer) => (await (await answering(answer)).json()).choices[0].message.content;
+  const harmless = String.raw`{"a":"caf\u00e9"}`;
+  expect(await contentOf(harmless)).toBe(harmless);
+  const masked = await contentOf(String.raw`{"a":"ann\u0040example.org \u0022\u000a\\u0041"}`);
+  expect(JSON.parse(masked)).toEqual({ a: '<EMAIL> "\n\\u0041' });
+  expect((await answering(String.raw`{"a":"ZEBR\u0041"}`)).status).toBe(400);
+});

@@ -12,6 +12,12 @@ export function decodeEscapes(json: string): string {
   });
 }
 
+/** If `text` is JSON, the same JSON with no `\u` escape that it can do without. */
+export function decodeLetters(text: string): string {
+  if (!text.includes("\\u") || !isJsonDocument(text)) return text;
+  return text.replace(ESCAPE, (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1));
+}
+
 const LITERAL = /^(?:true|false|null|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
 const BARE_VALUE = /[^\s{}[\]:,]+/g;
 // eslint-disable-next-line no-control-regex

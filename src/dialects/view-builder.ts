@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import type { Role, Segment, SegmentKind, TextView } from "../core/text.ts";
-import { decodeEscapes, EscapeEncoder, isJsonDocument } from "./json-text.ts";
+import { decodeEscapes, decodeLetters, EscapeEncoder, isJsonDocument } from "./json-text.ts";
 import { isLongInteger } from "./parse-json.ts";
 
 type Holder = JsonObject | Json[];
@@ -133,7 +133,8 @@ export class ViewBuilder implements TextView {
     const value = (holder as Record<Key, Json>)[key];
     if (typeof value === "string") {
       if (value !== "" && !isProtocolValue(key, value, kind)) {
-        this.segments.push(new FieldSegment(this, holder, key, kind, value, false));
+        const text = this.side === "answer" && kind === "content" ? decodeLetters(value) : value;
+        this.segments.push(new FieldSegment(this, holder, key, kind, text, false));
       }
     } else if (Array.isArray(value)) {
       for (let index = 0; index < value.length; index++) this.everything(value, index, kind);
