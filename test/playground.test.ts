@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { until } from "./support/gateway.ts";
-import { useGrounding } from "./support/grounding.ts";
+import { EMBEDDED, useGrounding } from "./support/grounding.ts";
 import { completion, PROVIDER_KEY } from "./support/mock.ts";
 import { never, refusal } from "./support/suite.ts";
 
@@ -78,6 +78,17 @@ test("a refusal is a report too, and shows no passage that was yet to be masked"
   expect(report.passages).not.toBeEmpty();
   expect(JSON.stringify(report)).not.toContain(EMAIL);
   expect(mock.modelCalls()).toBeEmpty();
+});
+
+test("the screening of a query is nested in its RAG step, and a passage past the cap is marked", async () => {
+  await fill("embedded", { "a.md": "vacation days", "b.md": "more vacation days" }, EMBEDDED);
+  await deploy([{ ...RAG, knowledge_base: "embedded", max_context_chars: 10 }, MASK]);
+  const { steps, passages } = await play("vacation days for ada@example.org");
+  expect(outline(steps[0].steps)).toEqual(["data_loss_protection:mask"]);
+  expect(passages.map(({ status, text }) => [status, typeof text])).toEqual([
+    ["used", "string"],
+    ["over_limit", "undefined"],
+  ]);
 });
 
 test("the playground and real callers never share cached answers", async () => {

@@ -63,8 +63,8 @@ async function loadHandbook({ adminUrl, live }: Gateway): Promise<void> {
     if (!response.ok) throw new Error(`the handbook could not be loaded: ${await response.text()}`);
   }
   await put("", new Blob(["{}"], { type: "application/json" }));
-  // The planted document holds an injection, for `context_integrity` to find.
-  for (const folder of [join(DEMO_FILES, "handbook"), join(DEMO_FILES, "planted")]) {
+  // The showcase has a planted injection to drop, and an address to mask.
+  for (const folder of [join(DEMO_FILES, "handbook"), join(DEMO_FILES, "showcase")]) {
     for (const name of readdirSync(folder)) await put(`/documents/${name}`, Bun.file(join(folder, name)));
   }
 }

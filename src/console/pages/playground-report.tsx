@@ -139,7 +139,7 @@ export function Passages({ passages }: Of<"passages">): JSX.Element {
               </span>
             </div>
             <p class={text === undefined ? "muted small" : "small"}>
-              <Marked text={text ?? WITHHELD[status]} />
+              <Marked text={text?.replace(/\n{2,}/g, "\n") ?? WITHHELD[status]} />
             </p>
           </li>
         ))}
