@@ -5,7 +5,7 @@ import { Strict } from "../../../schemas/shapes.ts";
 import type { LiveConfig } from "../../config/live.ts";
 import { REDACTED } from "../../config/references.ts";
 import type { Config, OriginConfig } from "../../config/schema.ts";
-import { parseOrUndefined } from "../../core/json.ts";
+import { isObject, type Json, parseOrUndefined } from "../../core/json.ts";
 import { invalidRequest, newRequestId } from "../../core/refusal.ts";
 import { Callers } from "../../pipeline/callers.ts";
 import type { OriginSummary, PlaygroundCall, PlaygroundReport } from "../../pipeline/playground-report.ts";
@@ -14,7 +14,7 @@ import { Models } from "../../providers/models.ts";
 import { RAW, readBody } from "./read.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
-const CREDENTIAL_FIELD = /(^|[_-])(key|token|secret|password|authorization)$/i;
+const CREDENTIAL_FIELD = /(^|[_-])(key|key_id|external_id|token|password|credentials?(_json)?|entries|headers)$/;
 // A shorter one would turn up in ordinary text.
 const MIN_CREDENTIAL_CHARS = 8;
 
@@ -68,7 +68,10 @@ function callOf(ask: PlaygroundRequest, { origins }: Config): PlaygroundCall {
 function withoutCredentials(report: PlaygroundReport, config: Config): string {
   const credentials: string[] = [];
   JSON.stringify(config, (field, value: unknown) => {
-    if (typeof value === "string" && CREDENTIAL_FIELD.test(field)) credentials.push(value.replace(/^\w+ /, ""));
+    if (!CREDENTIAL_FIELD.test(field)) return value;
+    for (const secret of isObject(value as Json) ? Object.values(value as object) : [value]) {
+      if (typeof secret === "string") credentials.push(secret.replace(/^(Bearer|Basic) /, ""));
+    }
     return value;
   });
   const hidden = credentials.filter(({ length }) => length >= MIN_CREDENTIAL_CHARS).sort((a, b) => b.length - a.length);
