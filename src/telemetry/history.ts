@@ -51,6 +51,8 @@ export class ActivityHistory {
   readonly #previous = new WeakMap<object, Counts>();
   /** By Unix second, oldest first. A second in which nothing happened takes no room. */
   readonly #seconds = new Map<number, Counts>();
+  /** The sums of the last answer's finished steps, as a page asks again and again, on the thread that takes requests. */
+  #finished = new Map<string, Counts>();
 
   constructor(private readonly now: () => number = Date.now) {}
 
@@ -79,13 +81,22 @@ export class ActivityHistory {
   activity(windowSecs: number): Activity {
     const step = Math.ceil(windowSecs / POINTS);
     const first = Math.floor(this.#second() / step) - POINTS + 1;
-    const steps = Map.groupBy(this.within(step * POINTS), ([second]) => Math.floor(second / step) - first);
-    const sums = Array.from({ length: POINTS }, (_, index) => sumOf(steps.get(index)?.map(([, part]) => part) ?? []));
+    const steps = Array.from({ length: POINTS }, (_, index): [string, Counts] => {
+      const start = (first + index) * step;
+      const key = `${start}+${step}`;
+      return [key, this.#finished.get(key) ?? this.#sum(start, step)];
+    });
+    this.#finished = new Map(steps.slice(0, -1));
+    const sums = steps.map(([, sum]) => sum);
     const points = sums.map((sum, index) => ({
       at: new Date((first + index) * step * 1000).toISOString(),
       ...tallyOf(sum),
     }));
     return { step_secs: step, total: tallyOf(sumOf(sums)), points };
+  }
+
+  #sum(start: number, length: number): Counts {
+    return sumOf(Array.from({ length }, (_, offset) => this.#seconds.get(start + offset) ?? []).flat());
   }
 
   #second(): number {

@@ -2,7 +2,7 @@ import "./knowledge/knowledge.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { BaseView } from "../../knowledge/ingest/views.ts";
-import type { Projects } from "../../server/admin/status-routes.ts";
+import type { Projects } from "../../server/admin/status-views.ts";
 import { api, path } from "../api.ts";
 import { linkTo, useLoad, useRoute } from "../hooks.ts";
 import { Button, Field, Select } from "../ui/controls.tsx";

@@ -8,13 +8,7 @@ import type { WorkerPool } from "../../pool/pool.ts";
 import { HISTORY_SECONDS, POINTS } from "../../telemetry/history.ts";
 import type { MetricsTotal } from "../../telemetry/metrics-total.ts";
 import { statusOf } from "./status.ts";
-
-/** The names that a knowledge base can be given a place under. */
-export interface Projects {
-  projects: string[];
-  vector_dbs: string[];
-  embedding_providers: string[];
-}
+import type { Projects } from "./status-views.ts";
 
 function projectsIn({ origins, vector_dbs, embedding_providers }: Config): Projects {
   const named = Object.values(origins).flatMap((origin) => projectsOf(origin).filter((name) => name !== undefined));

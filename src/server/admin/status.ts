@@ -5,26 +5,7 @@ import type { ActivityHistory } from "../../telemetry/history.ts";
 import { countOf, sumOf } from "../../telemetry/history-counts.ts";
 import { type CallOutcomes, HEALTH_WINDOW_SECS } from "../../telemetry/outcomes.ts";
 import { probeFolder, probeRedis } from "./status-probes.ts";
-
-export interface Dependency {
-  kind: "provider" | "guardrail" | "embedder" | "store" | "redis";
-  name: string;
-  /** Such as `openai` or `sqlite`. */
-  type: string;
-  origin?: string;
-  /** `idle`: nothing has used it lately. `degraded`: some recent calls failed. */
-  state: "ok" | "idle" | "degraded" | "down" | "disabled";
-  calls?: number;
-  failures?: number;
-  cause?: string | undefined;
-  circuit_open?: boolean;
-  latency_ms?: number;
-}
-
-export interface Status {
-  window_secs: number;
-  dependencies: Dependency[];
-}
+import type { Dependency, Status } from "./status-views.ts";
 
 type Health = Omit<Dependency, "kind" | "name" | "type" | "origin">;
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { HostList } from "../../../config/home.ts";
-import type { Dependency, Status } from "../../../server/admin/status.ts";
+import type { Dependency, Status } from "../../../server/admin/status-views.ts";
 import { api } from "../../api.ts";
 import { useLoad } from "../../hooks.ts";
 import { Badge, Card, type Column, ErrorNotice, Table, type Tone } from "../../ui/display.tsx";
