@@ -56,11 +56,11 @@ describeInBrowser("the Develop page", () => {
     await press(page, "Add guardrail");
     await page.getByLabel("Name (required)").fill("lakera");
     await page.getByLabel("Mode (required)").selectOption("pre_call");
-    await page.getByLabel("Timeout ms").pressSequentially("0.5");
+    await page.getByLabel("Timeout (ms)").pressSequentially("0.5");
     await press(page, "Save and deploy");
-    await page.locator(".field.invalid", { hasText: "Timeout ms" }).getByText("is not valid").waitFor();
+    await page.locator(".field.invalid", { hasText: "Timeout (ms)" }).getByText("is not valid").waitFor();
     await page.locator(".field.invalid", { hasText: "API key" }).getByText("is required").waitFor();
-    await page.getByLabel("Timeout ms").fill("900");
+    await page.getByLabel("Timeout (ms)").fill("900");
     await page.getByLabel("API key").fill("${HOOK_KEY}");
     await deploy(page);
     expect(savedAction().guardrails.external[2]).toEqual({
@@ -74,6 +74,7 @@ describeInBrowser("the Develop page", () => {
 
   test("edits nested maps and lists", async () => {
     const page = await open(gateway);
+    await page.getByLabel("Kind of policy").selectOption("prompt_template");
     await press(page, "Add policy");
     await page.getByLabel("New name in templates").fill("summary");
     await page.getByLabel("New name in templates").locator("+ button").click();

@@ -32,5 +32,6 @@ export function useProblem(path: Path, depth: number = 0): string | undefined {
   const found = useForm().problems.filter(
     (problem) => isWithin(problem.path, path) && problem.path.length <= path.length + depth,
   );
-  return found.map(({ message, remedy }) => `This ${message}; ${remedy}`).join(" ") || undefined;
+  const sentences = found.map(({ message, remedy }) => `This ${message}; ${remedy.replace(/\w$|`$/, "$&.")}`);
+  return sentences.join(" ").replaceAll("`", "") || undefined;
 }

@@ -102,10 +102,11 @@ function digestOf(entry: unknown, omit: unknown[]): string {
 export function Entries({ schema, path, noun = "entry" }: PartProps & { noun?: string }): JSX.Element {
   const { config, problems, change } = useForm();
   const item = schema.items!;
-  const [tag, kinds] = [item["x-tag"], kindsOf(item)];
+  const tag = item["x-tag"];
+  const kinds = [{ value: "", label: "Choose a kind…" }, ...kindsOf(item)];
   const entries = [valueAt(config, path) ?? []].flat();
   const [open, setOpen] = useState<number[]>([]);
-  const [newKind, setNewKind] = useState(kinds[0] ?? "");
+  const [newKind, setNewKind] = useState("");
   const root = useRef<HTMLDivElement>(null);
   const focusNext = useRef<string | undefined>(undefined);
 
@@ -128,11 +129,12 @@ export function Entries({ schema, path, noun = "entry" }: PartProps & { noun?: s
     rearrange(order, `ol > :nth-child(${to + 1}) > header [data-step="${step}"]`);
   }
   function remove(index: number): void {
-    rearrange([...entries.keys()].toSpliced(index, 1), ".row > button");
+    rearrange([...entries.keys()].toSpliced(index, 1), ".row > :first-child");
   }
   function add(): void {
     change(path, (text) => addEntry(text, path, tag ? { [tag]: newKind } : {}));
     setOpen([entries.length]);
+    setNewKind("");
     focusNext.current = "ol > :last-child > header > button";
   }
 
@@ -149,7 +151,8 @@ export function Entries({ schema, path, noun = "entry" }: PartProps & { noun?: s
             <li key={index}>
               <header>
                 <button type="button" class="develop-toggle" aria-expanded={isOpen} onClick={toggle}>
-                  <strong>{name}</strong>
+                  <span class="develop-position" aria-hidden>{index + 1}</span>
+<strong>{name}</strong>
                   {given !== undefined && kind && <Badge>{kind}</Badge>}
                   {faulty.includes(index) && <Badge tone="bad">Needs a fix</Badge>}
                   <span class="muted small">{digestOf(entry, [tag, "name"])}</span>
@@ -183,7 +186,8 @@ export function Entries({ schema, path, noun = "entry" }: PartProps & { noun?: s
       <ProblemAt path={path} />
       <div class="row">
         {tag && <Select aria-label={`Kind of ${noun}`} value={newKind} options={kinds} onChange={setNewKind} />}
-        <Button onClick={add}>Add {noun}</Button>
+        <Button disabled={Boolean(tag) && !newKind} onClick={add}>Add {noun}</Button>
+{entries.length === 0 && <span class="muted small">None yet.</span>}
       </div>
     </div>
   );

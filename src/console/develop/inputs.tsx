@@ -13,7 +13,8 @@ interface Notation {
   isLong?: boolean;
 }
 
-const TEXT: Notation = { show: String, read: String };
+// An empty input removes the key, so empty text is typed as two quotes.
+const TEXT: Notation = { show: (value) => String(value) || '""', read: (text) => (text === '""' ? "" : text) };
 // What is not a number stays text: a `${VAR}` reference, or a mistake for the gateway to name.
 const NUMBER: Notation = { show: String, read: (text) => (Number.isFinite(Number(text)) ? Number(text) : text) };
 const LINES: Notation = {
@@ -60,7 +61,7 @@ function Typed({ schema, value, onChange }: ControlProps): JSX.Element {
       setTyping({ text, isLong, error: "This is not valid YAML or JSON, so the last valid value is kept." });
     }
   }
-  const fallback = schema["x-credential"] ? "${VARIABLE} or secret://backend/name" : "";
+  const fallback = schema["x-credential"] ? "${VARIABLE} or secret://…" : "";
   const props = {
     value: typing?.text ?? (value === undefined ? "" : show(value)),
     placeholder: schema.default === undefined ? fallback : show(schema.default),
