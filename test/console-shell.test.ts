@@ -1,9 +1,12 @@
+import { cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { expect, test } from "bun:test";
 import { describeInBrowser, useBrowser } from "./support/browser.ts";
-import { ADMIN_TOKEN, CLI, until } from "./support/gateway.ts";
+import { ADMIN_TOKEN, CLI, configFor, startGateway, until } from "./support/gateway.ts";
 import { refusal, useGateway } from "./support/suite.ts";
 
-const { gateway } = useGateway();
+const { gateway, mock } = useGateway();
 
 test.each([
   ["/", 200, "text/html"],
@@ -58,5 +61,24 @@ describeInBrowser("signing in", () => {
     await page.getByLabel("Admin token").fill(ADMIN_TOKEN);
     await page.keyboard.press("Enter");
     await page.getByRole("heading", { name: "Develop" }).waitFor();
+  });
+
+  test("it works from a package installed in a project that uses React", async () => {
+    const project = mkdtempSync(join(tmpdir(), "sluice-installed-"));
+    const [checkout, installed] = [join(import.meta.dir, ".."), join(project, "node_modules/sluice")];
+    for (const part of ["src", "schemas", "workers", "package.json", "tsconfig.json"])
+      cpSync(join(checkout, part), join(installed, part), { recursive: true });
+    symlinkSync(join(checkout, "node_modules"), join(installed, "node_modules"));
+    await Bun.write(
+      join(project, "tsconfig.json"),
+      '{"compilerOptions": {"jsx": "react-jsx", "jsxImportSource": "react"}}',
+    );
+    const other = await startGateway(configFor(mock), { entry: join(installed, "src/cli/main.ts") });
+    try {
+      await (await open(other)).getByRole("heading", { name: "Policies" }).waitFor();
+    } finally {
+      await other.stop();
+      rmSync(project, { recursive: true });
+    }
   });
 });

@@ -151,8 +151,10 @@ export function Entries({ schema, path, noun = "entry" }: PartProps & { noun?: s
             <li key={index}>
               <header>
                 <button type="button" class="develop-toggle" aria-expanded={isOpen} onClick={toggle}>
-                  <span class="develop-position" aria-hidden>{index + 1}</span>
-<strong>{name}</strong>
+                  <span class="develop-position" aria-hidden>
+                    {index + 1}
+                  </span>
+                  <strong>{name}</strong>
                   {given !== undefined && kind && <Badge>{kind}</Badge>}
                   {faulty.includes(index) && <Badge tone="bad">Needs a fix</Badge>}
                   <span class="muted small">{digestOf(entry, [tag, "name"])}</span>
@@ -186,8 +188,10 @@ export function Entries({ schema, path, noun = "entry" }: PartProps & { noun?: s
       <ProblemAt path={path} />
       <div class="row">
         {tag && <Select aria-label={`Kind of ${noun}`} value={newKind} options={kinds} onChange={setNewKind} />}
-        <Button disabled={Boolean(tag) && !newKind} onClick={add}>Add {noun}</Button>
-{entries.length === 0 && <span class="muted small">None yet.</span>}
+        <Button disabled={Boolean(tag) && !newKind} onClick={add}>
+          Add {noun}
+        </Button>
+        {entries.length === 0 && <span class="muted small">None yet.</span>}
       </div>
     </div>
   );

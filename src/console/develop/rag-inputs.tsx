@@ -1,5 +1,6 @@
 /** The two settings of a RAG policy that need more than their schema says. */
 import type { JSX } from "preact";
+import type { OriginSummary } from "../../pipeline/playground-report.ts";
 import { api, path as url } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { Notice } from "../ui/display.tsx";
@@ -11,9 +12,12 @@ const FILLED = ["vector_db", "collection", "embedding_provider", "embedding_mode
 
 type Base = { name: string } & Record<string, unknown>;
 
-function projectsOf(origin: unknown): string[] {
-  const owners = [origin, valueAt(origin, ["authentication", "keys"])].flat();
-  return [...new Set(owners.map((owner) => valueAt(owner, ["project"])))].filter((name) => typeof name === "string");
+/** `drafted` may be unsaved, or a reference; the gateway knows the projects in force, resolved. */
+async function projectsOf(origin: unknown, drafted: unknown): Promise<string[]> {
+  const { origins } = await api<{ origins: OriginSummary[] }>("/admin/origins");
+  const inForce = origins.find(({ name }) => name === origin);
+  const named = [drafted, inForce?.project, ...(inForce?.keys ?? []).map(({ project }) => project)];
+  return [...new Set(named)].filter((name) => typeof name === "string");
 }
 
 async function basesOf(project: string): Promise<Base[]> {
@@ -21,8 +25,12 @@ async function basesOf(project: string): Promise<Base[]> {
 }
 
 function KnowledgeBaseInput(props: InputProps): JSX.Element {
-  const projects = projectsOf(valueAt(useForm().config, props.path.slice(0, 2)));
-  const { data: bases = [] } = useLoad(async () => (await Promise.all(projects.map(basesOf))).flat(), projects);
+  const [, origin] = props.path;
+  const drafted = valueAt(useForm().config, ["origins", origin!, "project"]);
+  const { data: bases = [] } = useLoad(
+    async () => (await Promise.all((await projectsOf(origin, drafted)).map(basesOf))).flat(),
+    [origin, drafted],
+  );
   if (bases.length === 0) return <Input {...props} />;
   function settingsOf(name: unknown): Record<string, unknown> {
     // Projects can each have a base of this name. A setting on which they differ is left to each one's record.

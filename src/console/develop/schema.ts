@@ -47,6 +47,9 @@ const ABBREVIATIONS = /\b(api|url|id|db|rag|ttl|pii|aws|arn|k)\b/g;
 
 /** `api_key` is "API key". */
 export function titleOf(key: string): string {
-  const words = key.replace(/_(ms|secs)$/, " ($1)").replaceAll("_", " ").replace(ABBREVIATIONS, (word) => word.toUpperCase());
+  const words = key
+    .replace(/_(ms|secs)$/, " ($1)")
+    .replaceAll("_", " ")
+    .replace(ABBREVIATIONS, (word) => word.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -18,13 +18,7 @@ let bundle: Promise<Bun.BuildOutput> | undefined;
 
 /** Bundled on first use, so that a gateway whose console is never opened pays nothing for it. */
 async function asset(extension: string): Promise<Response> {
-  bundle ??= Bun.build({
-    entrypoints: [join(SOURCES, "main.tsx")],
-    target: "browser",
-    minify: true,
-    // Stated here because Bun reads no tsconfig.json under node_modules.
-    jsx: { runtime: "automatic", importSource: "preact", development: false },
-  });
+  bundle ??= Bun.build({ entrypoints: [join(SOURCES, "main.tsx")], target: "browser", minify: true });
   const output = (await bundle).outputs.find(({ path }) => path.endsWith(extension))!;
   return new Response(output, { headers: { "content-type": output.type } });
 }
