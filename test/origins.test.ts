@@ -51,6 +51,8 @@ test("the key decides the project and narrows the models; a wrong one is 401", a
   const status = async (key, model = "small") =>
     (await gateway.chat("hi", { model, project: "other" }, key ? { authorization: `Bearer ${key}` } : {})).status;
   expect([await status(undefined), await status("wrong"), await status("app-key", "large")]).toEqual([401, 401, 403]);
+  const fallingBack = { model: "small", models: ["large"] };
+  expect((await gateway.chat("hi", fallingBack, { authorization: "Bearer app-key" })).status).toBe(403);
   expect(mock.calls).toBeEmpty();
   expect([await status("web-key"), await status("app-key")]).toEqual([200, 200]);
   expect(mock.callsTo("/check").map(({ json }) => json.caller)).toEqual(["acme/web", "house/app"]);

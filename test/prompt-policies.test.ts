@@ -93,10 +93,7 @@ describe("prompt_decorator", () => {
     const merged = "You work for acme.\n\nBe kind.\n\nSign as Acme.";
     const { messages } = await sentBy(post({ messages: [system("Be kind."), user("Hi")] }));
     expect(messages).toEqual([system(merged), ready, user("Hi"), user("Mention the mascot.")]);
-    expect(await responded({ instructions: "Be kind.", input: "Hi" })).toMatchObject({
-      instructions: merged,
-      input: messages.slice(1),
-    });
+    expect(await responded({ instructions: "Be kind.", input: "Hi" })).toEqual({ model: "m", input: messages });
     expect((await sentBy(gateway.chat("Hi"))).messages).toHaveLength(5);
   });
 

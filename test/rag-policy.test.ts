@@ -122,7 +122,7 @@ describe("injection", () => {
     [
       "prepend_system",
       [system(CONTEXT), first, second, user(QUESTION)],
-      { instructions: `${CONTEXT}\n\nBe kind.`, input: [user(QUESTION)] },
+      { instructions: undefined, input: [system(CONTEXT), system("Be kind."), user(QUESTION)] },
     ],
     ["append_system", [first, second, system(CONTEXT), user(QUESTION)], { input: [system(CONTEXT), user(QUESTION)] }],
     ["template", [first, second, user(templated)], {}],

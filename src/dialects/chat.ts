@@ -7,7 +7,7 @@ import { readContent, roleOf, validateContent } from "./content.ts";
 import { ViewBuilder } from "./view-builder.ts";
 
 /** Settings that no model reads as text. */
-export const REQUEST_SETTINGS = `model stream stream_options user safety_identifier prompt_cache_key
+export const REQUEST_SETTINGS = `model models stream stream_options user safety_identifier prompt_cache_key
   prompt_cache_retention metadata service_tier reasoning_effort verbosity modalities audio stop logit_bias
   tool_choice`.split(/\s+/);
 export const ANSWER_ENVELOPE = "id object model usage system_fingerprint service_tier".split(" ");

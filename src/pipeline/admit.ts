@@ -29,12 +29,14 @@ export function receive(
 
 /** Settles what the caller asks for, and whether they may. */
 export function admit(exchange: Exchange, route: Route, request: ModelRequest): void {
-  const { model, stream } = request.body;
+  const { model, models, stream } = request.body;
   const need = exchange.dialect.model;
   exchange.request = request;
   exchange.stream = stream === true;
   exchange.model = (model as string | null | undefined) || (need === "defaulted" && route.models.defaultModel) || "";
   if (exchange.model === "" && need !== "optional") throw invalidRequest("invalid_body", "`model` is required");
   route.models.admit(exchange.model, exchange.caller);
+  // Routers such as OpenRouter fall back to these.
+  if (Array.isArray(models)) for (const other of models) route.models.admit(String(other), exchange.caller);
   route.guardrails.admit(exchange);
 }

@@ -6,7 +6,7 @@ import type { JsonObject } from "../core/json.ts";
 import { definePolicy } from "../core/policy.ts";
 import { invalidRequest } from "../core/refusal.ts";
 import { compileTemplate, fixedLength, renderTemplate, type TemplatePart } from "../core/template.ts";
-import { instructionsOf, isSystemTurn, operatorTurn, PARAGRAPH, surround, TURN_ROLES } from "./turns.ts";
+import { instructionsToTurn, isSystemTurn, operatorTurn, PARAGRAPH, surround, TURN_ROLES } from "./turns.ts";
 
 const BlockSchema = Strict({
   position: Choice(["prepend", "append"], { default: "prepend" }),
@@ -57,11 +57,10 @@ function mergeSystem(additions: Additions, exchange: Exchange, conversation: Con
     .filter(isSystemTurn)
     .map(({ content }) => PARAGRAPH + (content as string))
     .join("");
-  const instructions = instructionsOf(exchange);
+  instructionsToTurn(exchange, body);
   const system = conversation.turns(body).find(isSystemTurn);
-  if (instructions) body.instructions = before + instructions + after;
-  else if (system) surround(system, before, after, conversation);
-  else return additions;
+  if (!system) return additions;
+  surround(system, before, after, conversation);
   return {
     prepend: prepend.filter((turn) => !isSystemTurn(turn)),
     append: append.filter((turn) => !isSystemTurn(turn)),

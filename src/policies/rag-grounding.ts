@@ -6,7 +6,7 @@ import type { Role, Segment, SegmentKind } from "../core/text.ts";
 import type { RetrievedPassage } from "../knowledge/retrieve.ts";
 import { MAX_TOP_K } from "../knowledge/search-settings.ts";
 import type { RagConfig } from "./rag-config.ts";
-import { instructionsOf, isSystemTurn, PARAGRAPH, surround, textOf } from "./turns.ts";
+import { instructionsToTurn, isSystemTurn, PARAGRAPH, surround, textOf } from "./turns.ts";
 
 /** Where passages are to go, and how. */
 export interface Placement {
@@ -108,11 +108,7 @@ export class PassageGrounding implements Grounding {
     if (this.#sources.length === 0) return;
     const mode = config.injection_mode;
     if (mode === "prepend_user" || mode === "template") return surround(turn, ...this.#aroundPrompt(), conversation);
-    const instructions = instructionsOf(exchange);
-    if (mode === "prepend_system" && instructions) {
-      body.instructions = this.#context() + PARAGRAPH + instructions;
-      return;
-    }
+    if (mode === "prepend_system") instructionsToTurn(exchange, body);
     const turns = conversation.turns(body);
     const position = mode === "prepend_system" ? 0 : turns.findLastIndex(isSystemTurn) + 1;
     turns.splice(position, 0, { role: "system", content: this.#context() });

@@ -53,8 +53,13 @@ export function surround(turn: JsonObject, before: string, after: string, { text
     : before + textOf(turn) + after;
 }
 
-/** The Responses API's system prompt, which the model reads before any turn. */
-export function instructionsOf({ dialect, request }: Exchange): string | undefined {
-  const { instructions } = request.body;
-  return dialect.name === "responses" && typeof instructions === "string" && instructions ? instructions : undefined;
+/**
+ * Makes the Responses API's `instructions` the first system turn, so that text can go before or into it. Added to the
+ * field itself, the operator's text and the passages would be echoed to the caller.
+ */
+export function instructionsToTurn({ dialect }: Exchange, body: JsonObject): void {
+  const { instructions } = body;
+  if (dialect.name !== "responses" || typeof instructions !== "string" || !instructions) return;
+  dialect.conversation?.turns(body).unshift({ role: "system", content: instructions });
+  delete body.instructions;
 }
