@@ -4,6 +4,16 @@ export type Random = () => number;
 /** Load generators overwrite this with a serial number of the same length. */
 export const SERIAL = "@SERIALNUMBER@";
 export const MODEL = "gpt-4o-mini";
+/** LiteLLM must be told each one, and chooses its code by the name. */
+export const MODELS = {
+  chat: MODEL,
+  completions: "gpt-3.5-turbo-instruct",
+  embeddings: "text-embedding-3-small",
+  moderations: "omni-moderation-latest",
+  speech: "tts-1",
+  transcription: "whisper-1",
+  images: "dall-e-3",
+};
 
 const ENGLISH = (
   "the of and to in is that for with as refund policy invoice customer shipping account order team report quarter " +
@@ -37,6 +47,12 @@ export function prose(random: Random, bytes: number): string {
     size += Buffer.byteLength(word) + 1;
   }
   return words.join(" ");
+}
+
+/** Base64 of this length, standing in for an image or a sound. */
+export function base64(random: Random, length: number): string {
+  const block = Uint8Array.from({ length: 3000 }, () => random() * 256).toBase64();
+  return block.repeat(Math.ceil(length / block.length));
 }
 
 export function question(content: string, fields: object = {}): object {

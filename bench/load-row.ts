@@ -1,4 +1,5 @@
 import { closedLoop, fixedRate, type Load, type Run, writeBodies } from "./generators/generators.ts";
+import { seeded } from "./inputs.ts";
 import { CORES, cpuUs, idleUs, rssMb } from "./processes.ts";
 import { describe, type Result } from "./report.ts";
 import { type Context, type Figures, type LoadRow, type Options, TARGETS, type TargetName } from "./scenario.ts";
@@ -6,15 +7,18 @@ import { starters } from "./targets/registry.ts";
 import type { Target } from "./targets/target.ts";
 import { medians } from "./timing.ts";
 
+const SHORTEST_SECONDS = 0.3;
+// A target that an earlier row has warmed has only the new row's own code left to compile.
+const SHARE_OF_WARM_UP_WHEN_REUSED = 0.2;
 const SATURATED_PERCENT = 95;
 // Near its capacity, a target's latency is that of its queue.
 const MAX_SHARE_OF_CAPACITY = 0.7;
 
 function expectedCalls(row: LoadRow, name: TargetName): Record<string, number> {
-  // The mock called directly may serve the row from a route of the scenario's own.
   if (name === "direct") return {};
   const { input = [], output = [] } = row.webhooks ?? {};
-  return { model: 1, webhook: input.length + output.length, ...(name === "sluice" && row.calls) };
+  const model = row.path && row.mockRoutes?.[row.path] ? row.path : "model";
+  return { [model]: 1, webhook: input.length + output.length, ...(name === "sluice" && row.calls) };
 }
 
 /** One target under one row's load. */
@@ -29,7 +33,7 @@ class Trial {
     private readonly context: Context,
     private readonly bodiesFile: string,
   ) {
-    this.result = { scenario: row.name, target: name, figures: {}, samples: [], notes: [] };
+    this.result = { target: name, figures: {}, samples: [], notes: [] };
     this.#connections = row.connections ?? 32;
   }
 
@@ -51,9 +55,11 @@ class Trial {
   async sample(options: Options): Promise<void> {
     const isBaselineOnly = !options.targets.includes(this.name);
     const figures = isBaselineOnly ? {} : await this.#throughput(options.seconds);
-    const single = await this.#checked(1, () => closedLoop(this.#load(Math.ceil(options.seconds / 2)), 1));
+    const single = await this.#checked(1, () =>
+      closedLoop(this.#load(Math.max(SHORTEST_SECONDS, options.seconds / 3)), 1),
+    );
     Object.assign(figures, { p50_us: single.p50Us, p99_us: single.p99Us });
-    if (options.fixedRate) Object.assign(figures, await this.#atFixedRate(options.seconds, figures.requests_per_s));
+    Object.assign(figures, await this.row.probe?.(this.target, options.seconds));
     this.result.samples.push(figures);
   }
 
@@ -69,6 +75,7 @@ class Trial {
         const cpu = cpuUs(pid);
         figures.cpu_us = (cpu.process - cpuBefore.process) / run.requests;
         figures.front_cpu_us = (cpu.front - cpuBefore.front) / run.requests;
+        figures.client_cpu_us = (cpu.client - cpuBefore.client) / run.requests;
         figures.rss_mb = rssMb(pid);
       }
       return run;
@@ -76,15 +83,21 @@ class Trial {
     return figures;
   }
 
-  async #atFixedRate(seconds: number, capacity: number = Infinity): Promise<Figures> {
+  async atFixedRate(seconds: number): Promise<void> {
+    const capacity = medians(this.result.samples).requests_per_s ?? Infinity;
     const { rate = 500 } = this.row;
     if (rate > capacity * MAX_SHARE_OF_CAPACITY) {
       this.result.notes.push(`too slow for a run at ${rate} requests/s`);
-      return {};
+      return;
     }
     const run = await this.#checked(0, () => fixedRate(this.#load(seconds), rate, this.#connections * 2));
     if (run.dropped) this.result.notes.push("some arrivals found no free connection, so the tail is understated");
-    return { rate_per_s: rate, rate_p50_us: run.p50Us, rate_p99_us: run.p99Us, rate_p999_us: run.p999Us };
+    this.result.samples.push({
+      rate_per_s: rate,
+      rate_p50_us: run.p50Us,
+      rate_p99_us: run.p99Us,
+      rate_p999_us: run.p999Us,
+    });
   }
 
   async #checked(unfinished: number, generate: () => Promise<Run>): Promise<Run> {
@@ -106,7 +119,8 @@ class Trial {
     }
   }
 
-  #load(seconds: number): Load {
+  #load(wanted: number): Load {
+    const seconds = Math.max(wanted, this.row.minSeconds ?? 0);
     const url = this.target.url + (this.row.path ?? "/v1/chat/completions");
     return { url, headers: { ...this.row.headers, ...this.target.headers }, bodiesFile: this.bodiesFile, seconds };
   }
@@ -117,7 +131,7 @@ function summarise(results: Result[]): Result[] {
   const direct = results.find(({ target }) => target === "direct")?.figures ?? {};
   for (const { target, figures, notes } of results) {
     if (target === "direct") continue;
-    for (const name of ["p50_us", "p99_us"]) {
+    for (const name of Object.keys(direct).filter((each) => each.endsWith("_us") && !each.startsWith("rate_"))) {
       const [own, baseline] = [figures[name], direct[name]];
       if (own !== undefined && baseline !== undefined) figures[`added_${name}`] = own - baseline;
     }
@@ -128,28 +142,62 @@ function summarise(results: Result[]): Result[] {
   return results;
 }
 
-/** Starts every target, then takes turns between them, so that a noisy moment does not fall on one alone. */
-export async function runLoadRow(row: LoadRow, context: Context, options: Options): Promise<Result[]> {
-  const bodiesFile = await writeBodies(context.dir, context.random, row.body);
-  const applicable: TargetName[] = ["sluice", ...(row.peers ?? [])];
-  const names = TARGETS.filter(
-    (name) => name === "direct" || (applicable.includes(name) && options.targets.includes(name)),
-  );
-  await using started = new AsyncDisposableStack();
-  const trials: Trial[] = [];
-  for (const name of names) {
-    const target = await starters[name](row, context);
-    if (typeof target === "string") {
-      console.error(`${name} is skipped: ${target}`);
-      continue;
+/** Rows for which every target is set up alike can be run on the same processes. */
+export function isSetUpAlike(one: LoadRow, other: LoadRow): boolean {
+  const parts = ({ webhooks, model, config, setUp }: LoadRow): unknown[] => [
+    JSON.stringify([webhooks, model]),
+    config,
+    setUp,
+  ];
+  return parts(one).every((part, at) => part === parts(other)[at]);
+}
+
+/** The targets of rows that are set up alike. Each is started when a row first needs it. */
+export class Rig implements AsyncDisposable {
+  readonly #targets = new Map<TargetName, Target | string>();
+  readonly #started = new AsyncDisposableStack();
+
+  constructor(private readonly context: Context) {}
+
+  /** Takes turns between the targets, so that a noisy moment does not fall on one alone. */
+  async run(row: LoadRow, options: Options): Promise<Result[]> {
+    const bodiesFile = await writeBodies(this.context.dir, seeded(options.seed), row.body);
+    const applicable: TargetName[] = ["sluice", ...(row.peers ?? [])];
+    const names = TARGETS.filter(
+      (name) => name === "direct" || (applicable.includes(name) && options.targets.includes(name)),
+    );
+    const trials: Trial[] = [];
+    for (const name of names) {
+      const warmUp = options.warmUpSeconds * (this.#targets.has(name) ? SHARE_OF_WARM_UP_WHEN_REUSED : 1);
+      const target = await this.#target(name, row);
+      if (typeof target === "string") {
+        console.error(`${name} is skipped: ${target}`);
+        continue;
+      }
+      const trial = new Trial(row, name, target, this.context, bodiesFile);
+      // The mock goes last in each turn, by when the others have warmed it.
+      trials.unshift(trial);
+      if (name !== "direct") await trial.attempt(() => trial.warmUp(Math.max(SHORTEST_SECONDS, warmUp)));
     }
-    const trial = new Trial(row, name, started.use(target), context, bodiesFile);
-    trials.push(trial);
-    if (name !== "direct") await trial.attempt(() => trial.warmUp(options.quick ? 1 : 2));
+    for (let repeat = 0; repeat < options.repeats; repeat++) {
+      for (const trial of trials) await trial.attempt(() => trial.sample(options));
+    }
+    if (options.fixedRateSeconds) {
+      for (const trial of trials) await trial.attempt(() => trial.atFixedRate(options.fixedRateSeconds));
+    }
+    return summarise(trials.map((trial) => trial.result).toReversed());
   }
-  // The mock goes last in each turn, by when the others have warmed it.
-  for (let repeat = 0; repeat < options.repeats; repeat++) {
-    for (const trial of trials.toReversed()) await trial.attempt(() => trial.sample(options));
+
+  async #target(name: TargetName, row: LoadRow): Promise<Target | string> {
+    const known = this.#targets.get(name);
+    if (known) return known;
+    const target = await starters[name](row, this.context);
+    if (typeof target !== "string") this.#started.use(target);
+    this.#targets.set(name, target);
+    return target;
   }
-  return summarise(trials.map((trial) => trial.result));
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#started.disposeAsync();
+  }
 }

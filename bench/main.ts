@@ -1,17 +1,23 @@
+import { cpus } from "node:os";
 import { basename, join } from "node:path";
-import { InvalidArgumentError, program } from "commander";
+import { InvalidArgumentError, Option, program } from "commander";
 import { liftFetchLimit } from "../src/cli/fetch-limit.ts";
-import { withContext } from "./context.ts";
 import { K6 } from "./generators/generators.ts";
-import { runLoadRow } from "./load-row.ts";
 import { CACHE, CORES } from "./processes.ts";
-import { describe, printResults, type Result, writeResults } from "./report.ts";
-import { type Figures, loadScenarios, type Options, type Scenario, TARGETS, type TargetName } from "./scenario.ts";
-import { medians } from "./timing.ts";
+import { type Profile, PROFILES } from "./profiles.ts";
+import { writeReport } from "./publish/page.ts";
+import { printRow, type RunRecord } from "./report.ts";
+import { runScenarios } from "./run.ts";
+import { type Found, loadScenarios, type Options, type Scenario, TARGETS, type TargetName } from "./scenario.ts";
+import { versions } from "./versions.ts";
 
-interface Found {
-  file: string;
-  scenario: Scenario;
+interface Flags extends Partial<Options> {
+  seed: number;
+  json: string;
+  profile: Profile;
+  fixedRate: boolean;
+  list?: boolean;
+  report?: true | string[];
 }
 
 function positiveInteger(text: string): number {
@@ -44,20 +50,6 @@ async function discover(filters: string[]): Promise<Found[]> {
   return filters.length > 0 ? [...new Set(chosen)] : all;
 }
 
-async function run({ file, scenario }: Found, options: Options): Promise<Result[]> {
-  const result: Result = { scenario: scenario.name, target: "sluice", figures: {}, samples: [], notes: [] };
-  try {
-    if (!("measure" in scenario)) {
-      return await withContext(file, scenario, options, (context) => runLoadRow(scenario, context, options));
-    }
-    const samples: Figures[] = [];
-    while (samples.length < options.repeats) samples.push(await withContext(file, scenario, options, scenario.measure));
-    return [{ ...result, samples, figures: medians(samples) }];
-  } catch (error) {
-    return [{ ...result, error: describe(error) }];
-  }
-}
-
 // Scenarios hold thousands of streams open from this process.
 liftFetchLimit();
 
@@ -65,45 +57,64 @@ program
   .name("bun run bench")
   .argument("[filter...]", "scenarios to run; default: all")
   .option("--list", "name the scenarios and run none")
-  .option("--quick", "Sluice alone, once, briefly")
+  .addOption(new Option("--profile <name>", "how long, and beside whom").choices(Object.keys(PROFILES)).default("full"))
+  .addOption(new Option("--quick", "Sluice alone, once, briefly").implies({ profile: "quick" }))
+  .option("--report [files...]", "run nothing; write these results, or the last, into docs/performance.md")
   .option("--seed <n>", "of the inputs", positiveInteger, 1)
-  .option("--targets <names...>", `any of ${TARGETS.join(", ")}; default: all`, targetList)
-  .option("--repeats <n>", "default: 3", positiveInteger)
-  .option("--seconds <n>", "of each throughput and fixed-rate run; default: 4", positiveInteger)
+  .option("--targets <names...>", `any of ${TARGETS.join(", ")}`, targetList)
+  .option("--repeats <n>", "of each row", positiveInteger)
+  .option("--seconds <n>", "of each throughput and fixed-rate run", positiveInteger)
+  .option("--warm-up-seconds <n>", "of each target", positiveInteger)
   .option("--no-fixed-rate", "leave out the runs at a fixed arrival rate")
   .option("--json <file>", "where the result goes", join(CACHE, "result.json"))
   .parse();
-const flags = program.opts<Partial<Options> & { seed: number; json: string; list?: boolean }>();
+const flags = program.opts<Flags>();
+if (flags.report) {
+  await writeReport(flags.report === true ? [flags.json] : flags.report);
+  process.exit(0);
+}
 const found = await discover(program.args);
 if (flags.list) {
   for (const { scenario } of found) console.log(`${scenario.name.padEnd(28)} ${scenario.description}`);
   process.exit(0);
 }
 
-const { quick = false, seed } = flags;
-const wantsFixedRate = Boolean(flags.fixedRate) && !quick;
-const options: Options = {
-  quick,
-  seed,
-  targets: flags.targets ?? (quick ? ["sluice"] : [...TARGETS]),
-  repeats: flags.repeats ?? (quick ? 1 : 3),
-  seconds: flags.seconds ?? (quick ? 2 : 4),
-  fixedRate: wantsFixedRate && K6 !== null,
-};
+function optionsFor(scenario: Scenario): Options {
+  const usual = PROFILES[flags.profile](scenario);
+  return {
+    ...usual,
+    seed: flags.seed,
+    targets: flags.targets ?? usual.targets,
+    repeats: flags.repeats ?? usual.repeats,
+    seconds: flags.seconds ?? usual.seconds,
+    warmUpSeconds: flags.warmUpSeconds ?? usual.warmUpSeconds,
+    fixedRateSeconds: K6 && flags.fixedRate && usual.fixedRateSeconds ? (flags.seconds ?? usual.fixedRateSeconds) : 0,
+  };
+}
+
 if (!Bun.which("wrk") || !Bun.which("taskset")) program.error("the benchmark needs `wrk` and `taskset` on PATH");
 if (CORES.gateway === CORES.load) program.error("the benchmark needs two cores");
-if (wantsFixedRate && !K6)
+if (flags.fixedRate && flags.profile !== "quick" && !K6)
   console.error("fixed-rate runs are skipped: put `k6` on PATH, or its path in SLUICE_BENCH_K6");
 
 // Exiting, unlike dying of the signal, stops the processes that were started.
 for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => process.exit(1));
 await Bun.$`taskset --all-tasks --pid --cpu-list ${CORES.load} ${process.pid}`.quiet();
 
-const results: Result[] = [];
-for (const each of found) {
-  const own = await run(each, options);
-  printResults(each.scenario, own);
-  results.push(...own);
-}
-await writeResults(flags.json, options, results);
-process.exit(results.some(({ error }) => error) ? 1 : 0);
+const record: RunRecord = {
+  format: 2,
+  date: new Date().toISOString(),
+  command: ["bun run bench", ...program.args, "--profile", flags.profile, "--seed", flags.seed].join(" "),
+  seed: flags.seed,
+  machine: { cpu: cpus()[0]?.model, cores: cpus().length },
+  versions: await versions(),
+  rows: [],
+};
+await runScenarios(found, optionsFor, async (row) => {
+  printRow(row);
+  record.rows.push(row);
+  // After every row, so that a run that is stopped keeps what it has.
+  await Bun.write(flags.json, `${JSON.stringify(record, null, 2)}\n`);
+});
+console.log(`\nWrote ${flags.json}`);
+process.exit(record.rows.some(({ results }) => results.some(({ error }) => error)) ? 1 : 0);

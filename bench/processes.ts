@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 
 /** Holds peers and results. Git ignores the default. */
@@ -69,9 +69,24 @@ function statUs(file: string): number {
   return (Number(fields[11]) + Number(fields[12])) * TICK_US;
 }
 
-/** CPU time so far in µs: of all threads, and of the main thread, which in Sluice is the front. */
-export function cpuUs(pid: number): { process: number; front: number } {
-  return { process: statUs(`/proc/${pid}/stat`), front: statUs(`/proc/${pid}/task/${pid}/stat`) };
+/** CPU time so far in µs: of all threads, of the main one (Sluice's front), and of the one that runs every `fetch`. */
+export function cpuUs(pid: number): { process: number; front: number; client: number } {
+  const threads = `/proc/${pid}/task`;
+  const client = readdirSync(threads).find((id) => threadName(`${threads}/${id}`) === "HTTP Client");
+  return {
+    process: statUs(`/proc/${pid}/stat`),
+    front: statUs(`${threads}/${pid}/stat`),
+    client: client ? statUs(`${threads}/${client}/stat`) : 0,
+  };
+}
+
+function threadName(folder: string): string | undefined {
+  try {
+    return readFileSync(`${folder}/comm`, "utf8").trim();
+  } catch {
+    // It ended after the listing.
+    return undefined;
+  }
 }
 
 export function rssMb(pid: number): number {

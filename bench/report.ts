@@ -1,8 +1,6 @@
-import { cpus } from "node:os";
-import type { Figures, Options, Scenario, TargetName } from "./scenario.ts";
+import type { Figures, Options, TargetName } from "./scenario.ts";
 
 export interface Result {
-  scenario: string;
   target: TargetName;
   /** Medians of `samples`. Empty when a check failed. */
   figures: Figures;
@@ -11,13 +9,35 @@ export interface Result {
   error?: string;
 }
 
-const LOAD_COLUMNS = {
+/** What a run writes as JSON. */
+export interface RunRecord {
+  format: 2;
+  date: string;
+  command: string;
+  seed: number;
+  machine: { cpu?: string; cores: number };
+  versions: Record<string, string>;
+  rows: Row[];
+}
+
+export interface Row {
+  name: string;
+  description: string;
+  isLoad: boolean;
+  options: Options;
+  tookSeconds: number;
+  results: Result[];
+}
+
+export const LOAD_COLUMNS = {
   requests_per_s: "req/s",
   cpu_us: "CPU µs",
   front_cpu_us: "front µs",
+  client_cpu_us: "fetch µs",
   p50_us: "p50 µs",
   added_p50_us: "+p50 µs",
   added_p99_us: "+p99 µs",
+  added_first_token_us: "+first token µs",
   rss_mb: "RSS MB",
   load_core_percent: "mock core %",
   rate_per_s: "at rate",
@@ -30,7 +50,7 @@ export function describe(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-function rounded(value: number): number {
+export function rounded(value: number): number {
   return Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3));
 }
 
@@ -48,11 +68,11 @@ function printTable(results: Result[], headings?: Record<string, string>): void 
   if (rows.length > 0) console.table(Object.fromEntries(rows));
 }
 
-export function printResults(scenario: Scenario, results: Result[]): void {
-  console.log(`\n${scenario.name}: ${scenario.description}`);
+export function printRow({ name, description, isLoad, tookSeconds, results }: Row): void {
+  console.log(`\n${name}: ${description} (${rounded(tookSeconds)} s)`);
   printTable(
     results.filter(({ error }) => !error),
-    "measure" in scenario ? undefined : LOAD_COLUMNS,
+    isLoad ? LOAD_COLUMNS : undefined,
   );
   const ours = results.find(({ target }) => target === "sluice")?.figures.requests_per_s;
   for (const { target, figures, notes, error } of results) {
@@ -62,11 +82,4 @@ export function printResults(scenario: Scenario, results: Result[]): void {
     }
     for (const note of new Set(notes)) console.log(`${target}: ${note}`);
   }
-}
-
-export async function writeResults(file: string, options: Options, results: Result[]): Promise<void> {
-  const machine = { cpu: cpus()[0]?.model, cores: cpus().length, bun: Bun.version };
-  const report = { format: 1, date: new Date().toISOString(), machine, options, results };
-  await Bun.write(file, `${JSON.stringify(report, null, 2)}\n`);
-  console.log(`\nWrote ${file}`);
 }

@@ -106,7 +106,7 @@ async function recall(gateway: Gateway, { name, vectors = 0 }: Corpus, questions
 }
 
 async function measure(context: Context, open: OpenBackend, corpus: Corpus, search: string): Promise<Figures> {
-  const { mock } = context;
+  const { mock, quick } = context;
   await using backend = await open(context, corpus.name);
   await fill(backend, corpus);
   const config = (policies: object[]): GatewayConfig => ({
@@ -115,30 +115,35 @@ async function measure(context: Context, open: OpenBackend, corpus: Corpus, sear
     embedding_providers: { mock: { type: "openai", base_url: `${mock.url}/embedder`, allow_private_base_url: true } },
   });
   await using gateway = await context.startGateway(config([]));
-  const questions = await corpus.questions();
+  const questions = (await corpus.questions()).filter((_, at) => !quick || at % 4 === 0);
   const ask = (at: number): Promise<string> => chat(gateway.url, question(questions[at % questions.length] as string));
-  const plain = await timeSequential(1000, ask, 1000);
+  const plain = await timeSequential(quick ? 300 : 1000, ask, 1000);
 
   // With no threshold every request is grounded, and with `block` one that is not fails the run.
   await gateway.deploy(config([{ type: "rag", search, similarity_threshold: 0, on_no_match: "block" }]));
   const first = await timeSequential(questions.length, ask, 0);
   // The gateway now remembers each question's vector, which leaves the embedder's time out.
-  const again = await mock.expectCalls({ model: 1, [EMBEDDINGS]: 0 }, () => timeSequential(questions.length * 3, ask));
+  const again = await mock.expectCalls({ model: 1, [EMBEDDINGS]: 0 }, () =>
+    timeSequential(questions.length * (quick ? 2 : 3), ask),
+  );
   const figures: Figures = {
     added_p50_us: (again.p50Ms - plain.p50Ms) * 1000,
     added_p99_us: (again.p99Ms - plain.p99Ms) * 1000,
   };
   if (search === "keyword") figures.first_time_added_p50_us = (first.p50Ms - plain.p50Ms) * 1000;
   if (search === "vector")
-    figures.recall_percent = 100 * (await recall(gateway, corpus, questions.slice(0, RECALL_QUESTIONS)));
+    figures.recall_percent =
+      100 * (await recall(gateway, corpus, questions.slice(0, RECALL_QUESTIONS / (quick ? 5 : 1))));
   return figures;
 }
 
 /** Each is named `rag-…` and then `suffix`. SciFact is left out unless `BENCH_DATA`, or its default, holds it. */
 export function retrievalScenarios(suffix: string, open: OpenBackend): Measurement[] {
   const large = generated("100k", 100_000, 40, true);
+  const small = generated("1k-vectors", 1000, 120, true);
   const rows: [string, Corpus, string][] = [
     ["keyword", generated("1k", 1000, 120), "1,000 generated passages"],
+    ["hybrid", small, "1,000 generated passages with vectors"],
     ["keyword", large, "100,000 generated passages"],
     ["vector", large, "100,000 clustered vectors of 384 dimensions"],
     ["hybrid", large, "100,000 generated passages with vectors"],

@@ -1,5 +1,6 @@
 import type { Random } from "./inputs.ts";
 import type { Mock, ModelPace } from "./mock/client.ts";
+import type { Target } from "./targets/target.ts";
 import type { Gateway, GatewayConfig, GatewayOptions } from "./targets/sluice.ts";
 
 export const PEERS = ["floor", "portkey", "litellm"] as const;
@@ -18,8 +19,9 @@ interface Described {
 
 /** One kind of request, sent by a load generator to Sluice and its peers. */
 export interface LoadRow extends Described {
-  /** `SERIAL` in a body is replaced by a number that no other request has. */
-  body(random: Random): object;
+  /** `SERIAL` in a body is replaced by a number that no other request has. A string is sent as it is. */
+  body(random: Random): object | string;
+  /** If `mockRoutes` has it, it is called in place of the chat model. */
   path?: string;
   headers?: Record<string, string>;
   /** The delay in ms of each webhook that every gateway must call. */
@@ -28,7 +30,7 @@ export interface LoadRow extends Described {
   /** The peers that have the feature. They are set up from `webhooks` and `model` alone. */
   peers?: readonly (typeof PEERS)[number][];
   /** Sluice's config, when `webhooks` and `model` do not say it all. */
-  config?(mock: Mock): GatewayConfig | Promise<GatewayConfig>;
+  config?(mock: Mock, context: Context): GatewayConfig | Promise<GatewayConfig>;
   setUp?(gateway: Gateway, context: Context): Promise<void>;
   /** Sluice's calls to the mock per request, where they are not one `model` and one `webhook` for each listed. */
   calls?: Record<string, number>;
@@ -36,6 +38,10 @@ export interface LoadRow extends Described {
   connections?: number;
   /** Requests/s of the fixed-rate run. Default 500. */
   rate?: number;
+  /** The shortest run in which every target answers a few requests. */
+  minSeconds?: number;
+  /** More figures from each target. For each, `added_…` is derived. */
+  probe?(target: Target, seconds: number): Promise<Figures>;
 }
 
 /** By name, which ends in the unit: `{ rss_mb: 80 }`. */
@@ -51,10 +57,13 @@ export type Scenario = LoadRow | Measurement;
 export interface Context {
   mock: Mock;
   random: Random;
+  /** Asks for fewer rounds. */
   quick: boolean;
   /** Scratch space. It is deleted, and gateways are stopped, when the measurement ends. */
   dir: string;
   startGateway(config: GatewayConfig, options?: GatewayOptions): Promise<Gateway>;
+  /** Gives its URL. */
+  startRedis(): Promise<string>;
 }
 
 export interface Options {
@@ -62,8 +71,16 @@ export interface Options {
   seed: number;
   targets: TargetName[];
   repeats: number;
+  /** Of a throughput run. A run on one connection takes a third of it. */
   seconds: number;
-  fixedRate: boolean;
+  warmUpSeconds: number;
+  /** Of the fixed-rate run; 0 for none. */
+  fixedRateSeconds: number;
+}
+
+export interface Found<Kind = Scenario> {
+  file: string;
+  scenario: Kind;
 }
 
 export async function loadScenarios(file: string): Promise<Scenario[]> {

@@ -54,3 +54,25 @@ export async function timeSequential(
   }
   return { requests: warmUp + count, p50Ms: percentile(times, 50), p99Ms: percentile(times, 99) };
 }
+
+/** Keeps `clients` busy until `work` ends, and gives each call's time in ms. A failed call fails it. */
+export async function underLoad(
+  clients: number,
+  send: () => Promise<unknown>,
+  work: () => Promise<unknown>,
+): Promise<number[]> {
+  const times: number[] = [];
+  let isOver = false;
+  async function client(): Promise<void> {
+    while (!isOver) times.push(await timeOnce(send));
+  }
+  await Promise.all([work().finally(() => (isOver = true)), ...Array.from({ length: clients }, client)]);
+  return times;
+}
+
+/** In ms. */
+export async function timeOnce(work: () => unknown): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

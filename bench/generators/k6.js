@@ -4,7 +4,7 @@ import http from "k6/http";
 import { Trend } from "k6/metrics";
 
 const { url, headers, bodiesFile, placeholder, firstSerial, rate, seconds, users } = JSON.parse(globalThis.__ENV.LOAD);
-const bodies = new SharedArray("bodies", () => open(bodiesFile).split("\n"));
+const bodies = new SharedArray("bodies", () => open(bodiesFile).split("\x1e").slice(0, -1));
 // The first second opens the connections, and is not timed.
 const timed = new Trend("timed");
 http.setResponseCallback(http.expectedStatuses(200));

@@ -1,4 +1,4 @@
--- Arguments: a file with one body a line, the serial's placeholder, and the first serial.
+-- Arguments: a file of bodies that each end in byte 30, the serial's placeholder, and the first serial.
 local requests, threads, serial, format = {}, {}, 0, ""
 refused, last_status = 0, 0
 
@@ -9,8 +9,11 @@ end
 function init(args)
   local placeholder = args[2]
   serial, format = tonumber(args[3]), "%0" .. #placeholder .. ".0f"
-  for body in io.lines(args[1]) do
-    local whole = wrk.format("POST", nil, nil, body)
+  local bodies, from = io.open(args[1], "rb"):read("*a"), 1
+  while from <= #bodies do
+    local to = bodies:find("\30", from, true)
+    local whole = wrk.format("POST", nil, nil, bodies:sub(from, to - 1))
+    from = to + 1
     local first, last = whole:find(placeholder, 1, true)
     table.insert(requests, first and { whole:sub(1, first - 1), whole:sub(last + 1) } or { whole })
   end

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { answers, CORES, freePort, type Service, startService } from "../processes.ts";
+import type { Found } from "../scenario.ts";
 import type { GatewayConfig } from "../targets/sluice.ts";
 
 /** The model's wait before it answers and, when a request streams, its chunks and the gap between them. */
@@ -7,6 +8,8 @@ export type ModelPace = Partial<typeof DEFAULT_PACE>;
 export type Counts = Record<string, { calls: number; bytes: number }>;
 
 export const DEFAULT_PACE = { delayMs: 0, chunks: 20, gapMs: 0 };
+/** A streamed request that holds this gets one token, a pause, and one more. */
+export const PAUSE = "@PAUSE@";
 export const PROVIDER_KEY = "sk-bench-provider-key";
 
 /** A model and webhooks in a process of their own, on the load generator's core. */
@@ -16,9 +19,10 @@ export class Mock implements AsyncDisposable {
     private readonly service: Service,
   ) {}
 
-  static async start(scenarioFile: string, scenarioName: string, dir: string): Promise<Mock> {
+  static async start(scenarios: Found[], dir: string): Promise<Mock> {
     const port = freePort();
-    const command = [process.execPath, join(import.meta.dir, "server.ts"), String(port), scenarioFile, scenarioName];
+    const withRoutes = scenarios.flatMap(({ file, scenario }) => (scenario.mockRoutes ? [[file, scenario.name]] : []));
+    const command = [process.execPath, join(import.meta.dir, "server.ts"), String(port), JSON.stringify(withRoutes)];
     const mock = new Mock(`http://127.0.0.1:${port}`, startService(command, CORES.load, join(dir, "mock.log")));
     await mock.service.until(() => answers(`${mock.url}/counts`));
     return mock;

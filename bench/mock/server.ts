@@ -1,9 +1,9 @@
-// The mock's process: `server.ts PORT SCENARIO_FILE SCENARIO_NAME`. It parses no body, so that it stays cheap.
+// The mock's process: `server.ts PORT [[FILE, SCENARIO], …]`. It parses no body, so that it stays cheap.
 import { MODEL } from "../inputs.ts";
 import { loadScenarios, type MockRoute } from "../scenario.ts";
-import { type Counts, DEFAULT_PACE } from "./client.ts";
+import { type Counts, DEFAULT_PACE, PAUSE } from "./client.ts";
 
-const [port, file = "", name] = process.argv.slice(2);
+const [port, scenarios = "[]"] = process.argv.slice(2);
 const JSON_TYPE = { headers: { "content-type": "application/json" } };
 const STREAM_FIELD = Buffer.from('"stream":true');
 const ENVELOPE = { id: "chatcmpl-1", created: 1, model: MODEL };
@@ -41,13 +41,11 @@ function after(delayMs: number, respond: () => Response): Response | Promise<Res
 
 const model: MockRoute = (request, body) => {
   const { delayMs = 0, chunks = DEFAULT_PACE.chunks, gapMs = 0 } = request.params;
-  return after(Number(delayMs), () =>
-    body.includes(STREAM_FIELD)
-      ? new Response(events(Number(chunks), Number(gapMs), request.signal), {
-          headers: { "content-type": "text/event-stream" },
-        })
-      : new Response(COMPLETION, JSON_TYPE),
-  );
+  return after(Number(delayMs), () => {
+    if (!body.includes(STREAM_FIELD)) return new Response(COMPLETION, JSON_TYPE);
+    const [count, gap] = body.includes(PAUSE) ? [2, 1] : [Number(chunks), Number(gapMs)];
+    return new Response(events(count, gap, request.signal), { headers: { "content-type": "text/event-stream" } });
+  });
 };
 const webhook: MockRoute = (request) => after(Number(request.params.delayMs), () => new Response(ALLOW, JSON_TYPE));
 
@@ -63,7 +61,10 @@ function counted(counter: string, route: MockRoute): (request: Bun.BunRequest) =
   };
 }
 
-const ownRoutes = (await loadScenarios(file)).find((scenario) => scenario.name === name)?.mockRoutes ?? {};
+const ownRoutes: Record<string, MockRoute> = {};
+for (const [file, name] of JSON.parse(scenarios) as [string, string][]) {
+  Object.assign(ownRoutes, (await loadScenarios(file)).find((scenario) => scenario.name === name)?.mockRoutes);
+}
 
 Bun.serve({
   hostname: "127.0.0.1",

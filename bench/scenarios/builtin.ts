@@ -6,10 +6,8 @@ type Entry = { type: string } & Record<string, unknown>;
 const PROTECTIONS = ["prompt_protection", "context_integrity", "data_loss_protection"].map((type) => ({ type }));
 const REGEX = { type: "regex", patterns: ["(?i)project (falcon|osprey)", "TICKET-\\d{4,8}"], max_match_length: 64 };
 const SCHEMA = { type: "schema", schema: { type: "string", minLength: 1 } };
-const SETS: [string, Entry[]][] = [
-  ...[...PROTECTIONS, REGEX].map((entry): [string, Entry[]] => [entry.type.replaceAll("_", "-"), [entry]]),
-  ["protections", PROTECTIONS],
-];
+const ENTRIES: Entry[] = [...PROTECTIONS, REGEX];
+const nameOf = ({ type }: Entry): string => type.replaceAll("_", "-");
 
 /** The detectors alone, in this process, on prose that is half English and half other scripts. */
 async function scanSpeed(entries: Entry[], { random }: Context): Promise<Figures> {
@@ -39,12 +37,12 @@ function loadRow(name: string, action: object, body = (random: Random): object =
 }
 
 export default [
-  ...SETS.flatMap(([name, input]): Scenario[] => [
-    loadRow(name, { guardrails: { input } }),
+  ...ENTRIES.flatMap((entry): Scenario[] => [
+    loadRow(nameOf(entry), { guardrails: { input: [entry] } }),
     {
-      name: `scan-${name}`,
+      name: `scan-${nameOf(entry)}`,
       description: "detectors alone, on one core",
-      measure: (context) => scanSpeed(input, context),
+      measure: (context) => scanSpeed([entry], context),
     },
   ]),
   loadRow("output-schema", { guardrails: { output: [SCHEMA] } }),

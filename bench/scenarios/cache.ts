@@ -8,15 +8,23 @@ const DIMENSION = 384;
 const CONNECTIONS = 64;
 const REWORDINGS = 500;
 
-function row(name: string, description: string, policies: object[], text: string, modelCalls: number): LoadRow {
-  const body = question(`${text} ${prose(() => 0.4, 1000)}`);
+// The warm-up stores the answer that the hits find.
+const CONFIGS: Record<string, LoadRow["config"]> = {
+  embedded: (mock) => mock.config({ policies: [CACHE] }),
+  redis: async (mock, { startRedis }) => ({
+    ...mock.config({ policies: [CACHE] }),
+    proxy: { redis: { url: await startRedis() } },
+  }),
+};
+
+function row(outcome: "hit" | "miss", home: "embedded" | "redis"): LoadRow {
+  const body = question(`${outcome === "hit" ? "Again:" : SERIAL} ${prose(() => 0.4, 1000)}`);
   return {
-    name,
-    description,
+    name: `cache-${outcome}${home === "redis" ? "-redis" : ""}`,
+    description: `an exact ${outcome}, ${home === "redis" ? "on Redis" : "in memory"}, 1 kB`,
     body: () => body,
-    config: (mock) => mock.config({ policies }),
-    calls: { model: modelCalls },
-    setUp: async (gateway) => void (await post(`${gateway.url}/v1/chat/completions`, body)),
+    config: CONFIGS[home],
+    calls: { model: outcome === "hit" ? 0 : 1 },
   };
 }
 
@@ -43,9 +51,10 @@ const embeddings: MockRoute = (_request, body) => {
 
 const semantic: Measurement = {
   name: "cache-semantic",
-  description: `a reworded question among ${ENTRIES} of one partition, with its vector remembered`,
+  description: `a reworded question among many of one partition, with its vector remembered`,
   mockRoutes: { "/v1/embeddings": embeddings },
-  async measure({ mock, startGateway }) {
+  async measure({ mock, quick, startGateway }) {
+    const entries = quick ? ENTRIES / 10 : ENTRIES;
     const policy = { ...CACHE, embedding_provider: "mock", embedding_dimension: DIMENSION, embedding_timeout_ms: 5000 };
     const embedder = { type: "openai", base_url: `${mock.url}/v1`, allow_private_base_url: true };
     const gateway = await startGateway({
@@ -64,11 +73,11 @@ const semantic: Measurement = {
     let stored = 0;
     async function fill(): Promise<void> {
       // Stores without searching first, which would take most of the time.
-      while (stored < ENTRIES) await ask("do", stored++, { "cache-control": "no-cache" });
+      while (stored < entries) await ask("do", stored++, { "cache-control": "no-cache" });
     }
     await Promise.all(Array.from({ length: CONNECTIONS }, fill));
 
-    const itemAt = (index: number): number => (index % REWORDINGS) * (ENTRIES / REWORDINGS - 1);
+    const itemAt = (index: number): number => (index % REWORDINGS) * (entries / REWORDINGS - 1);
     let hits = 0;
     const reworded = await timeSequential(
       REWORDINGS,
@@ -77,6 +86,7 @@ const semantic: Measurement = {
     );
     const exact = await timeSequential(REWORDINGS, (index) => ask("do", itemAt(index)));
     return {
+      entries,
       semantic_p50_ms: reworded.p50Ms,
       semantic_p99_ms: reworded.p99Ms,
       exact_p50_ms: exact.p50Ms,
@@ -85,9 +95,4 @@ const semantic: Measurement = {
   },
 };
 
-export default [
-  row("cache-none", "the 1 KB question of the cache rows, relayed with no policy", [], SERIAL, 1),
-  row("cache-hit", "an exact hit", [CACHE], "Again:", 0),
-  row("cache-miss", "an exact miss, whose answer is stored", [CACHE], SERIAL, 1),
-  semantic,
-];
+export default [row("miss", "embedded"), row("hit", "embedded"), row("miss", "redis"), row("hit", "redis"), semantic];

@@ -50,9 +50,9 @@ async function timeEachType({ mock, random, startGateway }: Context): Promise<Fi
   return figures;
 }
 
-async function timeFolder({ mock, random, dir, startGateway }: Context): Promise<Figures> {
+async function timeFolder({ mock, quick, random, dir, startGateway }: Context): Promise<Figures> {
   const gateway = await startGateway(mock.config({}));
-  const texts = paragraphs(random, 5000, 1500);
+  const texts = paragraphs(random, quick ? 500 : 5000, 1500);
   for (const [at, text] of texts.entries()) await Bun.write(join(dir, `docs/${at}.md`), text);
   const flags = ["--project", "default", "--admin-url", gateway.adminUrl, "--token", ADMIN_TOKEN];
   const add = async (expected: string): Promise<number> => {
@@ -61,7 +61,7 @@ async function timeFolder({ mock, random, dir, startGateway }: Context): Promise
     if (!said.includes(`${texts.length} ${expected}`)) throw new Error(said);
     return performance.now() - start;
   };
-  return { add_ms: await add("added"), unchanged_ms: await add("unchanged") };
+  return { files: texts.length, add_ms: await add("added"), unchanged_ms: await add("unchanged") };
 }
 
 export default [
@@ -70,5 +70,5 @@ export default [
     description: "from upload to searchable by keyword, for each file type with 100 kB and 1 MB of text",
     measure: timeEachType,
   },
-  { name: "ingest-folder", description: "`kb add` of 5,000 files of 1.5 kB, by keyword", measure: timeFolder },
+  { name: "ingest-folder", description: "`kb add` of a folder of files of 1.5 kB, by keyword", measure: timeFolder },
 ] satisfies Measurement[];

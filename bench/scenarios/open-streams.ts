@@ -3,7 +3,7 @@ import { rssMb } from "../processes.ts";
 import type { Context, Figures, Measurement } from "../scenario.ts";
 import { chat, post, type Timings, timeSequential } from "../timing.ts";
 
-const STREAMS = 2000;
+const STREAMS = 5000;
 const OPENED_AT_ONCE = 100;
 const CALLS = { model: 1, webhook: 1 };
 
@@ -13,9 +13,9 @@ async function measure({ mock, random, startGateway }: Context): Promise<Figures
   const gateway = await startGateway(mock.config({ providers, guardrails: { external: mock.webhooks([0]) } }));
   const body = chatBody(random, 1e3);
   const timeGuarded = (warmUp: number): Promise<Timings> =>
-    mock.expectCalls(CALLS, () => timeSequential(2000, () => chat(gateway.url, body), warmUp));
+    mock.expectCalls(CALLS, () => timeSequential(1000, () => chat(gateway.url, body), warmUp));
 
-  const alone = await timeGuarded(5000);
+  const alone = await timeGuarded(3000);
   const rssBefore = rssMb(gateway.pid);
   let ended = 0;
   async function open(): Promise<void> {
@@ -33,6 +33,7 @@ async function measure({ mock, random, startGateway }: Context): Promise<Figures
   const beside = await timeGuarded(500);
   if (ended > 0) throw new Error(`${ended} streams ended early`);
   return {
+    streams: STREAMS,
     alone_p50_ms: alone.p50Ms,
     alone_p99_ms: alone.p99Ms,
     beside_p50_ms: beside.p50Ms,
@@ -43,5 +44,5 @@ async function measure({ mock, random, startGateway }: Context): Promise<Figures
 }
 
 export default [
-  { name: "open-streams", description: "a guarded request, alone and beside 2,000 open streams", measure },
+  { name: "open-streams", description: "a guarded request, alone and beside 5,000 open streams", measure },
 ] satisfies Measurement[];

@@ -1,33 +1,17 @@
 import { stringify } from "yaml";
 import { chatBody } from "../inputs.ts";
 import { rssMb } from "../processes.ts";
-import { startRedis } from "../redis.ts";
 import type { Context, Figures, Measurement } from "../scenario.ts";
 import type { Gateway, GatewayConfig } from "../targets/sluice.ts";
-import { chat, percentile, timeSequential } from "../timing.ts";
+import { chat, percentile, timeSequential, underLoad } from "../timing.ts";
 
-/** Keeps `clients` busy until `work` ends, and gives each call's time in ms. A failed call fails it. */
-async function underLoad(clients: number, send: () => Promise<unknown>, work: () => Promise<void>): Promise<number[]> {
-  const times: number[] = [];
-  let isOver = false;
-  async function client(): Promise<void> {
-    while (!isOver) {
-      const start = performance.now();
-      await send();
-      times.push(performance.now() - start);
-    }
-  }
-  await Promise.all([work().finally(() => (isOver = true)), ...Array.from({ length: clients }, client)]);
-  return times;
-}
-
-async function timePushes({ mock, dir, startGateway }: Context): Promise<Figures> {
-  await using redis = await startRedis(dir);
+async function timePushes({ mock, quick, startGateway, startRedis }: Context): Promise<Figures> {
+  const redis = { url: await startRedis() };
   const config = (model: string): GatewayConfig => ({
     ...mock.config({
       providers: [mock.provider(undefined, { api_key: "${BENCH_PROVIDER_KEY}", default_model: model })],
     }),
-    proxy: { redis: { url: redis.url } },
+    proxy: { redis },
   });
   const hosts: Gateway[] = [];
   while (hosts.length < 3) hosts.push(await startGateway(config("first")));
@@ -37,11 +21,11 @@ async function timePushes({ mock, dir, startGateway }: Context): Promise<Figures
   const push = (at: number): Promise<unknown> =>
     Promise.all([hosts[at % 3]?.deploy(config(`m${at}`)), ...hosts.map((host) => serves(host, `m${at}`))]);
   const first = await timeSequential(1, () => push(0), 0);
-  const { p50Ms, p99Ms } = await timeSequential(90, (at) => push(at + 1), 0);
+  const { p50Ms, p99Ms } = await timeSequential(quick ? 30 : 90, (at) => push(at + 1), 0);
   return { first_ms: first.p50Ms, p50_ms: p50Ms, worst_ms: p99Ms };
 }
 
-async function reloadOften({ mock, random, startGateway }: Context): Promise<Figures> {
+async function reloadOften({ mock, quick, random, startGateway }: Context): Promise<Figures> {
   const config = (at: number): GatewayConfig =>
     mock.config({
       guardrails: {
@@ -53,9 +37,9 @@ async function reloadOften({ mock, random, startGateway }: Context): Promise<Fig
   const body = chatBody(random, 1e3);
   const figures: Figures = {};
   async function reload(): Promise<void> {
-    for (let at = 1; at <= 4000; at++) {
+    for (let at = 1; at <= (quick ? 200 : 4000); at++) {
       await gateway.deploy(config(at));
-      if (at % 500 === 0) figures[`rss_at_${at}_mb`] = rssMb(gateway.pid);
+      if (at === 200 || at % 1000 === 0) figures[`rss_at_${at}_mb`] = rssMb(gateway.pid);
     }
   }
   const times = await underLoad(4, () => chat(gateway.url, body), reload);
@@ -93,6 +77,10 @@ async function reloadLarge({ mock, random, startGateway }: Context): Promise<Fig
 
 export default [
   { name: "fleet-push", description: "from a push until three hosts on one core all serve it", measure: timePushes },
-  { name: "reloads", description: "4,000 pushes beside four busy clients; no request may fail", measure: reloadOften },
+  {
+    name: "reloads",
+    description: "push after push beside four busy clients; no request may fail",
+    measure: reloadOften,
+  },
   { name: "large-reload", description: "1,000 origins and 10,000 keys, beside one busy client", measure: reloadLarge },
 ] satisfies Measurement[];

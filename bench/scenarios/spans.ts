@@ -1,7 +1,7 @@
 import { chatBody } from "../inputs.ts";
 import type { LoadRow } from "../scenario.ts";
 
-function row(name: string, description: string, otel?: { path: string; sample_ratio: number }): LoadRow {
+function row(name: string, description: string, path: string): LoadRow {
   return {
     name,
     description,
@@ -9,14 +9,12 @@ function row(name: string, description: string, otel?: { path: string; sample_ra
     mockRoutes: { "/collector": () => new Response(""), "/stalled": () => new Promise(() => {}) },
     config: (mock) => ({
       ...mock.config(),
-      proxy: otel && { otel: { endpoint: mock.url + otel.path, sample_ratio: otel.sample_ratio } },
+      proxy: { otel: { endpoint: mock.url + path, sample_ratio: 1 } },
     }),
   };
 }
 
 export default [
-  row("spans-off", "a 1 KB chat, no span export"),
-  row("spans-all", "a 1 KB chat, every request exported", { path: "/collector", sample_ratio: 1 }),
-  row("spans-tenth", "a 1 KB chat, a tenth exported", { path: "/collector", sample_ratio: 0.1 }),
-  row("spans-stalled", "a 1 KB chat, a collector that never answers", { path: "/stalled", sample_ratio: 1 }),
+  row("spans-all", "a 1 kB chat, every request exported", "/collector"),
+  row("spans-stalled", "a 1 kB chat, a collector that never answers", "/stalled"),
 ] satisfies LoadRow[];

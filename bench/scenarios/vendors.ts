@@ -1,4 +1,4 @@
-import { chatBody, prose, question } from "../inputs.ts";
+import { prose, question } from "../inputs.ts";
 import type { Context, Figures, Measurement, MockRoute } from "../scenario.ts";
 import { chat, timeSequential } from "../timing.ts";
 
@@ -27,7 +27,7 @@ async function added(
   calls: Figures,
 ): Promise<Figures> {
   const gateway = await startGateway(mock.config({ guardrails: { external } }));
-  const count = quick ? 40 : 200;
+  const count = quick ? 16 : 200;
   const direct = await timeSequential(count, () => chat(mock.url, body));
   const guarded = await mock.expectCalls({ model: 1, ...calls }, () =>
     timeSequential(count, () => chat(gateway.url, body)),
@@ -66,12 +66,6 @@ export default [
       const external = context.mock.webhooks([VENDOR_MS], "pre_call", fields);
       return added(context, external, question(text(context, 60_000)), { [AZURE_ROUTE]: 7 });
     },
-  },
-  {
-    name: "ten-guardrails",
-    description: "ten input webhooks of 50 ms each, 1 kB",
-    measure: (context) =>
-      added(context, context.mock.webhooks(Array(10).fill(VENDOR_MS)), chatBody(context.random, 1e3), { webhook: 10 }),
   },
   {
     name: "remembered-chat",

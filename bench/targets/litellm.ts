@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { MODEL } from "../inputs.ts";
+import { MODELS } from "../inputs.ts";
 import { PROVIDER_KEY } from "../mock/client.ts";
 import { answers, CORES, freePort, startService } from "../processes.ts";
 import { type StartTarget, webhookUrls } from "./target.ts";
@@ -34,7 +34,10 @@ export const startLitellm: StartTarget = async (row, context) => {
   if (!program) return "put `litellm` on PATH, or its path in SLUICE_BENCH_LITELLM";
   const api_base = `${context.mock.modelUrl(row.model)}/v1`;
   const config = {
-    model_list: [{ model_name: MODEL, litellm_params: { model: `openai/${MODEL}`, api_base, api_key: PROVIDER_KEY } }],
+    model_list: Object.values(MODELS).map((name) => ({
+      model_name: name,
+      litellm_params: { model: `openai/${name}`, api_base, api_key: PROVIDER_KEY },
+    })),
     litellm_settings: { telemetry: false, callbacks: [], num_retries: 0, turn_off_message_logging: true },
     router_settings: { num_retries: 0, disable_cooldowns: true },
     general_settings: { disable_spend_logs: true, disable_error_logs: true },
@@ -48,7 +51,9 @@ export const startLitellm: StartTarget = async (row, context) => {
   const port = freePort();
   const flags = { config: configFile, log_config: logConfig, host: "127.0.0.1", port, telemetry: "False" };
   const command = [program, ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`)];
-  const service = startService(command, CORES.gateway, join(context.dir, "litellm.log"), ENVIRONMENT);
+  // Any call that ignores its model's address must reach the mock too.
+  const env = { ...ENVIRONMENT, OPENAI_API_BASE: api_base, OPENAI_BASE_URL: api_base, OPENAI_API_KEY: PROVIDER_KEY };
+  const service = startService(command, CORES.gateway, join(context.dir, "litellm.log"), env);
   const url = `http://127.0.0.1:${port}`;
   await service.until(() => answers(`${url}/health/liveliness`));
   return { ...service, url };

@@ -4,10 +4,14 @@ import { PROVIDER_KEY } from "../mock/client.ts";
 import { answers, CACHE, CORES, freePort, startService } from "../processes.ts";
 import { type StartTarget, webhookUrls } from "./target.ts";
 
+export const PORTKEY_VERSION = "1.15.2";
 const HOME = join(CACHE, "portkey");
 const ENTRY = join(HOME, "node_modules/@portkey-ai/gateway/build/start-server.js");
 // With a later @hono/node-server, Portkey can answer streams with 500.
-const MANIFEST = { dependencies: { "@portkey-ai/gateway": "1.15.2" }, overrides: { "@hono/node-server": "1.13.8" } };
+const MANIFEST = {
+  dependencies: { "@portkey-ai/gateway": PORTKEY_VERSION },
+  overrides: { "@hono/node-server": "1.13.8" },
+};
 
 function guardrails(urls: string[]): object[] {
   return urls.map((webhookURL) => ({

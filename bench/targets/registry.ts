@@ -10,7 +10,7 @@ export const starters: Record<TargetName, StartTarget> = {
     const { mock } = context;
     const { input = [], output = [] } = row.webhooks ?? {};
     const external = [...mock.webhooks(input), ...mock.webhooks(output, "post_call")];
-    const config = await row.config?.(mock);
+    const config = await row.config?.(mock, context);
     const gateway = await context.startGateway(
       config ?? mock.config({ providers: [mock.provider(row.model)], guardrails: { external } }),
     );

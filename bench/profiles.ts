@@ -1,0 +1,36 @@
+import { type Options, PEERS, type Scenario, TARGETS } from "./scenario.ts";
+
+type Plan = Omit<Options, "seed">;
+
+/** The rows that the targets and the chart rest on. */
+export const HEADLINE = ["relay", "webhook-1k", "webhook-100k", "webhook-1m", "whole-chain"];
+
+const WARM_UP_SECONDS = 3;
+const FULL: Plan = {
+  quick: false,
+  targets: [...TARGETS],
+  repeats: 3,
+  seconds: 4,
+  warmUpSeconds: WARM_UP_SECONDS,
+  fixedRateSeconds: 10,
+};
+const QUICK: Plan = { ...FULL, quick: true, targets: ["sluice"], repeats: 1, seconds: 2, fixedRateSeconds: 0 };
+
+/** Every row in about eight minutes. */
+function publish(scenario: Scenario): Plan {
+  if (HEADLINE.includes(scenario.name)) {
+    return { ...FULL, targets: ["sluice", ...PEERS], seconds: 1.2, fixedRateSeconds: 2 };
+  }
+  if ("measure" in scenario) return QUICK;
+  // LiteLLM takes six seconds to start, so it runs where a headline row has started it.
+  const hasLitellm = [undefined, { input: [0] }].some((webhooks) => Bun.deepEquals(webhooks, scenario.webhooks));
+  return {
+    ...QUICK,
+    targets: ["sluice", "portkey", ...(hasLitellm ? (["litellm"] as const) : [])],
+    seconds: 0.6,
+    warmUpSeconds: 2,
+  };
+}
+
+export const PROFILES = { full: (): Plan => FULL, quick: (): Plan => QUICK, publish };
+export type Profile = keyof typeof PROFILES;
