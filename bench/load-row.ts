@@ -2,14 +2,12 @@ import { closedLoop, fixedRate, type Load, type Run, writeBodies } from "./gener
 import { seeded } from "./inputs.ts";
 import { CORES, cpuUs, idleUs, rssMb } from "./processes.ts";
 import { describe, type Result } from "./report.ts";
+import type { Rig } from "./rig.ts";
 import { type Context, type Figures, type LoadRow, type Options, TARGETS, type TargetName } from "./scenario.ts";
-import { starters } from "./targets/registry.ts";
 import type { Target } from "./targets/target.ts";
 import { medians } from "./timing.ts";
 
 const SHORTEST_SECONDS = 0.3;
-// A target that an earlier row has warmed has only the new row's own code left to compile.
-const SHARE_OF_WARM_UP_WHEN_REUSED = 0.2;
 const SATURATED_PERCENT = 95;
 // Near its capacity, a target's latency is that of its queue.
 const MAX_SHARE_OF_CAPACITY = 0.7;
@@ -55,9 +53,7 @@ class Trial {
   async sample(options: Options): Promise<void> {
     const isBaselineOnly = !options.targets.includes(this.name);
     const figures = isBaselineOnly ? {} : await this.#throughput(options.seconds);
-    const single = await this.#checked(1, () =>
-      closedLoop(this.#load(Math.max(SHORTEST_SECONDS, options.seconds / 3)), 1),
-    );
+    const single = await this.#checked(1, () => closedLoop(this.#load(options.seconds / 3), 1));
     Object.assign(figures, { p50_us: single.p50Us, p99_us: single.p99Us });
     Object.assign(figures, await this.row.probe?.(this.target, options.seconds));
     this.result.samples.push(figures);
@@ -120,7 +116,7 @@ class Trial {
   }
 
   #load(wanted: number): Load {
-    const seconds = Math.max(wanted, this.row.minSeconds ?? 0);
+    const seconds = Math.max(wanted, this.row.minSeconds ?? SHORTEST_SECONDS);
     const url = this.target.url + (this.row.path ?? "/v1/chat/completions");
     return { url, headers: { ...this.row.headers, ...this.target.headers }, bodiesFile: this.bodiesFile, seconds };
   }
@@ -142,62 +138,31 @@ function summarise(results: Result[]): Result[] {
   return results;
 }
 
-/** Rows for which every target is set up alike can be run on the same processes. */
-export function isSetUpAlike(one: LoadRow, other: LoadRow): boolean {
-  const parts = ({ webhooks, model, config, setUp }: LoadRow): unknown[] => [
-    JSON.stringify([webhooks, model]),
-    config,
-    setUp,
-  ];
-  return parts(one).every((part, at) => part === parts(other)[at]);
-}
-
-/** The targets of rows that are set up alike. Each is started when a row first needs it. */
-export class Rig implements AsyncDisposable {
-  readonly #targets = new Map<TargetName, Target | string>();
-  readonly #started = new AsyncDisposableStack();
-
-  constructor(private readonly context: Context) {}
-
-  /** Takes turns between the targets, so that a noisy moment does not fall on one alone. */
-  async run(row: LoadRow, options: Options): Promise<Result[]> {
-    const bodiesFile = await writeBodies(this.context.dir, seeded(options.seed), row.body);
-    const applicable: TargetName[] = ["sluice", ...(row.peers ?? [])];
-    const names = TARGETS.filter(
-      (name) => name === "direct" || (applicable.includes(name) && options.targets.includes(name)),
-    );
-    const trials: Trial[] = [];
-    for (const name of names) {
-      const warmUp = options.warmUpSeconds * (this.#targets.has(name) ? SHARE_OF_WARM_UP_WHEN_REUSED : 1);
-      const target = await this.#target(name, row);
-      if (typeof target === "string") {
-        console.error(`${name} is skipped: ${target}`);
-        continue;
-      }
-      const trial = new Trial(row, name, target, this.context, bodiesFile);
-      // The mock goes last in each turn, by when the others have warmed it.
-      trials.unshift(trial);
-      if (name !== "direct") await trial.attempt(() => trial.warmUp(Math.max(SHORTEST_SECONDS, warmUp)));
+/** Takes turns between the targets, so that a noisy moment does not fall on one alone. */
+export async function runLoadRow(row: LoadRow, rig: Rig, options: Options): Promise<Result[]> {
+  const bodiesFile = await writeBodies(rig.context.dir, seeded(options.seed), row.body);
+  const applicable: TargetName[] = ["sluice", ...(row.peers ?? [])];
+  const names = TARGETS.filter(
+    (name) => name === "direct" || (applicable.includes(name) && options.targets.includes(name)),
+  );
+  await rig.stopUnfitFor(row);
+  const trials: Trial[] = [];
+  for (const name of names) {
+    const { target, shareOfWarmUp } = await rig.targetFor(name, row);
+    if (typeof target === "string") {
+      console.error(`${name} is skipped: ${target}`);
+      continue;
     }
-    for (let repeat = 0; repeat < options.repeats; repeat++) {
-      for (const trial of trials) await trial.attempt(() => trial.sample(options));
-    }
-    if (options.fixedRateSeconds) {
-      for (const trial of trials) await trial.attempt(() => trial.atFixedRate(options.fixedRateSeconds));
-    }
-    return summarise(trials.map((trial) => trial.result).toReversed());
+    const trial = new Trial(row, name, target, rig.context, bodiesFile);
+    // The mock goes last in each turn, by when the others have warmed it.
+    trials.unshift(trial);
+    if (name !== "direct") await trial.attempt(() => trial.warmUp(options.warmUpSeconds * shareOfWarmUp));
   }
-
-  async #target(name: TargetName, row: LoadRow): Promise<Target | string> {
-    const known = this.#targets.get(name);
-    if (known) return known;
-    const target = await starters[name](row, this.context);
-    if (typeof target !== "string") this.#started.use(target);
-    this.#targets.set(name, target);
-    return target;
+  for (let repeat = 0; repeat < options.repeats; repeat++) {
+    for (const trial of trials) await trial.attempt(() => trial.sample(options));
   }
-
-  async [Symbol.asyncDispose](): Promise<void> {
-    await this.#started.disposeAsync();
+  if (options.fixedRateSeconds) {
+    for (const trial of trials) await trial.attempt(() => trial.atFixedRate(options.fixedRateSeconds));
   }
+  return summarise(trials.map((trial) => trial.result).toReversed());
 }

@@ -5,7 +5,8 @@ type Plan = Omit<Options, "seed">;
 /** The rows that the targets and the chart rest on. */
 export const HEADLINE = ["relay", "webhook-1k", "webhook-100k", "webhook-1m", "whole-chain"];
 
-const WARM_UP_SECONDS = 3;
+// On one core the compiler competes with the load, and Sluice reaches its pace in the fourth second.
+const WARM_UP_SECONDS = 5;
 const FULL: Plan = {
   quick: false,
   targets: [...TARGETS],
@@ -19,7 +20,7 @@ const QUICK: Plan = { ...FULL, quick: true, targets: ["sluice"], repeats: 1, sec
 /** Every row in about eight minutes. */
 function publish(scenario: Scenario): Plan {
   if (HEADLINE.includes(scenario.name)) {
-    return { ...FULL, targets: ["sluice", ...PEERS], seconds: 1.2, fixedRateSeconds: 2 };
+    return { ...FULL, targets: ["sluice", ...PEERS], seconds: 1, fixedRateSeconds: 2 };
   }
   if ("measure" in scenario) return QUICK;
   // LiteLLM takes six seconds to start, so it runs where a headline row has started it.
@@ -28,7 +29,6 @@ function publish(scenario: Scenario): Plan {
     ...QUICK,
     targets: ["sluice", "portkey", ...(hasLitellm ? (["litellm"] as const) : [])],
     seconds: 0.6,
-    warmUpSeconds: 2,
   };
 }
 

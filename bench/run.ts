@@ -1,7 +1,8 @@
 import { withContext } from "./context.ts";
-import { isSetUpAlike, Rig } from "./load-row.ts";
+import { runLoadRow } from "./load-row.ts";
 import { HEADLINE } from "./profiles.ts";
 import { describe, type Result, type Row } from "./report.ts";
+import { isSetUpAlike, Rig } from "./rig.ts";
 import type { Figures, Found, LoadRow, Measurement, Options, Scenario } from "./scenario.ts";
 import { medians } from "./timing.ts";
 
@@ -40,10 +41,11 @@ export async function runScenarios(
     await onRow({ name, description, isLoad: isLoad(found), options, tookSeconds, results });
   }
 
-  for (const group of groupLoadRows(all)) {
-    await withContext(group, optionsFor((group[0] as Found).scenario), async (context) => {
+  const loadRows = groupLoadRows(all).flat();
+  if (loadRows[0]) {
+    await withContext(loadRows, optionsFor(loadRows[0].scenario), async (context) => {
       await using rig = new Rig(context);
-      for (const found of group) await record(found, (options) => rig.run(found.scenario, options));
+      for (const found of loadRows) await record(found, (options) => runLoadRow(found.scenario, rig, options));
     });
   }
   for (const { file, scenario } of all) {

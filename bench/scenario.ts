@@ -13,7 +13,7 @@ export type MockRoute = (request: Bun.BunRequest, body: Buffer) => Response | Pr
 interface Described {
   name: string;
   description: string;
-  /** By `Bun.serve` route pattern, which is also the name that their calls are counted under. */
+  /** By `Bun.serve` route pattern, which is also the name that their calls are counted under. Load rows share one mock. */
   mockRoutes?: Record<string, MockRoute>;
 }
 

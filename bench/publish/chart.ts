@@ -32,7 +32,14 @@ export function chart(rows: Row[]): string {
     });
     const most = Math.max(...bars.map(({ rate }) => rate));
     const heading = `${name}: ${description}`;
-    shapes.push(text(MARGIN, (y += LINE * 1.6), heading.length > 85 ? name : heading, "title"));
+    shapes.push(
+      text(
+        MARGIN,
+        (y += LINE * 1.6),
+        heading.length > 85 ? `${name}: ${description.split("; ").at(-1)}` : heading,
+        "title",
+      ),
+    );
     for (const { target, label, rate } of bars) {
       const width = Math.max(1, Math.round((LONGEST_BAR * rate) / most));
       y += LINE;

@@ -47,7 +47,7 @@ const GOALS: Goal[] = [
     "over",
     1,
     "x",
-    (get) => get("whole-chain", RATE) / get("webhook-1k", RATE, "portkey"),
+    against("whole-chain", RATE, "portkey"),
   ],
   ["Added to a stream's first token", "under", 0.5, " ms", (get) => get("stream", "added_first_token_us") / 1000],
   ["Memory with 5,000 open streams", "under", 500, " MB", (get) => get("open-streams", "rss_mb")],

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { chatBody } from "../inputs.ts";
 import type { LoadRow } from "../scenario.ts";
 
-const KEYS = 10_000;
+const KEYS = 1000;
 // Never reached, so that every request is counted, relayed and settled.
 const LIMITS = { requests_per_minute: 1e8, tokens_per_minute: 1e10 };
 
@@ -36,6 +36,6 @@ function row(name: string, description: string, isOnRedis: boolean): LoadRow {
 }
 
 export default [
-  row("limits-embedded", "one of 10,000 API keys, with request and token limits, 1 kB", false),
+  row("limits-embedded", "one of 1,000 API keys, with request and token limits, 1 kB", false),
   row("limits-redis", "the same, counted on Redis", true),
 ];

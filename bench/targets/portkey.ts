@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PROVIDER_KEY } from "../mock/client.ts";
 import { answers, CACHE, CORES, freePort, startService } from "../processes.ts";
+import type { Context, LoadRow } from "../scenario.ts";
 import { type StartTarget, webhookUrls } from "./target.ts";
 
 export const PORTKEY_VERSION = "1.15.2";
@@ -20,6 +21,17 @@ function guardrails(urls: string[]): object[] {
   }));
 }
 
+function configHeader(row: LoadRow, context: Context): Record<string, string> {
+  const config = {
+    provider: "openai",
+    api_key: PROVIDER_KEY,
+    custom_host: `${context.mock.modelUrl(row.model)}/v1`,
+    ...(row.webhooks?.input && { input_guardrails: guardrails(webhookUrls(row, context, "input")) }),
+    ...(row.webhooks?.output && { output_guardrails: guardrails(webhookUrls(row, context, "output")) }),
+  };
+  return { "x-portkey-config": JSON.stringify(config) };
+}
+
 export const startPortkey: StartTarget = async (row, context) => {
   if (!existsSync(ENTRY)) {
     await Bun.write(join(HOME, "package.json"), JSON.stringify(MANIFEST));
@@ -32,12 +44,10 @@ export const startPortkey: StartTarget = async (row, context) => {
   const service = startService(command, CORES.gateway, join(context.dir, "portkey.log"), { NODE_ENV: "production" });
   const url = `http://127.0.0.1:${port}`;
   await service.until(() => answers(url));
-  const config = {
-    provider: "openai",
-    api_key: PROVIDER_KEY,
-    custom_host: `${context.mock.modelUrl(row.model)}/v1`,
-    ...(row.webhooks?.input && { input_guardrails: guardrails(webhookUrls(row, context, "input")) }),
-    ...(row.webhooks?.output && { output_guardrails: guardrails(webhookUrls(row, context, "output")) }),
-  };
-  return { ...service, url, headers: { "x-portkey-config": JSON.stringify(config) } };
+  const headers = configHeader(row, context);
+  async function reconfigure(next: LoadRow): Promise<boolean> {
+    Object.assign(headers, configHeader(next, context));
+    return true;
+  }
+  return { ...service, url, headers, reconfigure };
 };

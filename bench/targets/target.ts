@@ -6,6 +6,8 @@ export interface Target extends AsyncDisposable {
   /** Absent for the mock called directly. */
   pid?: number;
   headers?: Record<string, string>;
+  /** Sets the running process up for another row. False if that takes a restart. */
+  reconfigure?(row: LoadRow): Promise<boolean>;
 }
 
 /** Gives a string, the reason, when the target is not installed. */
