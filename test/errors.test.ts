@@ -170,3 +170,17 @@ test("no prompt, answer, header or credential reaches logs, metrics, traces, dec
   for (const secret of [MARKER, CALLER_KEY, PROVIDER_KEY, hookKey, ADMIN_TOKEN])
     expect(everything).not.toContain(secret);
 });
+
+test("a large body is sent on byte for byte, unless decoding changed it", async () => {
+  await route();
+  const text = JSON.stringify({ model: "m", messages: [{ role: "user", content: "é ".repeat(100_000) }] }, null, 1);
+  const send = async (...parts) => {
+    const body = Buffer.concat(parts.map((part) => Buffer.from(part)));
+    expect((await gateway.post("/v1/chat/completions", "", {}, { body })).status).toBe(200);
+    return Buffer.from(mock.modelCalls().at(-1).bytes);
+  };
+  expect((await send(text)).equals(Buffer.from(text))).toBe(true);
+  expect((await send("\ufeff", text)).equals(Buffer.from(text))).toBe(true);
+  const mended = await send(text.slice(0, 200), [0xff], text.slice(200));
+  expect(mended.equals(Buffer.from(`${text.slice(0, 200)}\ufffd${text.slice(200)}`))).toBe(true);
+});

@@ -18,8 +18,8 @@ export interface Caller {
 export interface ModelRequest {
   /** For a multipart request, its text fields. */
   readonly body: JsonObject;
-  /** The caller's own text, for as long as it says exactly what `body` does. */
-  original: string | undefined;
+  /** The caller's own JSON, for as long as it says exactly what `body` does. */
+  original: string | Uint8Array | undefined;
   /** Present on a multipart request. */
   readonly files?: [field: string, file: File][];
 }

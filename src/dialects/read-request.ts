@@ -1,8 +1,11 @@
+import { isUtf8 } from "node:buffer";
 import type { ModelRequest } from "../core/exchange.ts";
 import { type JsonObject, parseOrUndefined } from "../core/json.ts";
 import { invalidRequest } from "../core/refusal.ts";
 import { type JsonFault, MAX_JSON_DEPTH, MAX_JSON_VALUES, parseJsonObject } from "./parse-json.ts";
 
+const MULTIPART = /^multipart\//i;
+const decoder = new TextDecoder();
 const MAX_FORM_FIELDS = 1000;
 const FAULTS: Record<JsonFault, [code: string, message: string]> = {
   malformed: ["invalid_json", "the request body is not valid JSON"],
@@ -14,10 +17,16 @@ const FAULTS: Record<JsonFault, [code: string, message: string]> = {
 // Servers written in Go match keys without regard to case, and would obey a `Model` that Sluice never looked at.
 const CONTROL_KEY = /^(model|stream)$/iu;
 
-export function readJsonRequest(text: string): ModelRequest {
-  const parsed = parseJsonObject(text);
+export function isMultipart(headers: Record<string, string | undefined>): boolean {
+  return MULTIPART.test(headers["content-type"] ?? "");
+}
+
+export function readJsonRequest(source: string | Uint8Array): ModelRequest {
+  const parsed = parseJsonObject(typeof source === "string" ? source : decoder.decode(source));
   if (typeof parsed === "string") throw invalidRequest(...FAULTS[parsed]);
-  return { body: checkControls(parsed.value), original: parsed.original };
+  // Bytes stand for the text only if decoding neither mended them nor dropped a byte order mark.
+  const isExact = typeof source !== "string" && source[0] !== 0xef && isUtf8(source);
+  return { body: checkControls(parsed.value), original: parsed.original && (isExact ? source : parsed.original) };
 }
 
 export async function readMultipartRequest(bytes: Uint8Array, contentType: string): Promise<ModelRequest> {

@@ -1,7 +1,7 @@
 import type { Awaitable } from "../core/deployment.ts";
 import type { Exchange, ModelRequest } from "../core/exchange.ts";
 import { bodyTooLarge, invalidRequest } from "../core/refusal.ts";
-import { readJsonRequest, readMultipartRequest } from "../dialects/read-request.ts";
+import { isMultipart, readJsonRequest, readMultipartRequest } from "../dialects/read-request.ts";
 import type { Route } from "./route.ts";
 
 const JSON_ONLY = ["json"];
@@ -16,7 +16,7 @@ export function receive(
   exchange.caller = route.callers.identify(exchange.headers);
   if (size > route.maxBodySize) throw bodyTooLarge(route.maxBodySize);
   exchange.received = body;
-  const isJson = typeof body === "string";
+  const isJson = typeof body === "string" || !isMultipart(exchange.headers);
   if (!(exchange.dialect.takes ?? JSON_ONLY).includes(isJson ? "json" : "multipart")) {
     throw invalidRequest(
       "unsupported_media_type",

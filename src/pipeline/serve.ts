@@ -17,15 +17,24 @@ export interface IncomingRequest {
   requestId: string;
   path: string;
   headers: Record<string, string | undefined>;
-  /** Bytes for a multipart request. */
+  /** Bytes if it is large, or multipart. */
   body: string | Uint8Array;
   size: number;
 }
 
+/** An answer's status and headers, in the flat form that crosses threads cheaply. */
+export interface Head {
+  status: number;
+  contentType: string;
+  serverTiming: string;
+  /** JSON; most answers have none. */
+  otherHeaders: string | undefined;
+}
+
 /** The client, as a worker sees it. */
 export interface Responder {
-  reply(status: number, headers: Record<string, string>, body: string): void;
-  begin(status: number, headers: Record<string, string>): void;
+  reply(head: Head, body: string): void;
+  begin(head: Head): void;
   /** Returns a promise when the client has fallen behind. */
   write(chunk: string | Uint8Array): Promise<void> | undefined;
   /** `broken` drops the connection: bytes have no other way to report an error. */
@@ -39,12 +48,9 @@ export function asRefusal(error: unknown, exchange: Exchange): Refusal {
   return internalError();
 }
 
-function headersOf(exchange: Exchange, contentType: string, timing: Timing): Record<string, string> {
-  const headers = exchange.responseHeaders;
-  headers["content-type"] = contentType;
-  headers["x-request-id"] = exchange.id;
-  headers["server-timing"] = timing.header;
-  return headers;
+function headOf(status: number, contentType: string, { responseHeaders }: Exchange, timing: Timing): Head {
+  const otherHeaders = Object.keys(responseHeaders).length > 0 ? JSON.stringify(responseHeaders) : undefined;
+  return { status, contentType, serverTiming: timing.header, otherHeaders };
 }
 
 /** One request from arrival to its record. Never rejects. */
@@ -78,9 +84,10 @@ export async function serve(
   if (!reply) {
     const { status, headers } = refusal as Refusal;
     const body = JSON.stringify(refusal?.envelope(exchange.id));
-    responder.reply(status, { ...headersOf(exchange, "application/json", timing), ...headers }, body);
+    Object.assign(exchange.responseHeaders, headers);
+    responder.reply(headOf(status, "application/json", exchange, timing), body);
   } else if (reply.kind === "text") {
-    responder.reply(reply.status, headersOf(exchange, reply.contentType, timing), reply.body);
+    responder.reply(headOf(reply.status, reply.contentType, exchange, timing), reply.body);
   } else refusal = await relay(reply, exchange, responder, timing);
 
   exchange.finish();
@@ -103,10 +110,10 @@ async function relay(
   try {
     if (reply.kind === "stream") {
       exchange.responseHeaders["cache-control"] = "no-cache";
-      responder.begin(200, headersOf(exchange, "text/event-stream", timing));
+      responder.begin(headOf(200, "text/event-stream", exchange, timing));
       for await (const events of reply.events) await responder.write(formatEvents(events));
     } else {
-      responder.begin(reply.status, headersOf(exchange, reply.contentType, timing));
+      responder.begin(headOf(reply.status, reply.contentType, exchange, timing));
       for await (const chunk of reply.chunks) await responder.write(chunk);
     }
     responder.end(false);

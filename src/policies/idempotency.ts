@@ -20,10 +20,10 @@ interface Entry {
   reply: TextReply;
 }
 
-const digest = (text: string): string => Bun.SHA256.hash(text, "base64url");
+const digest = (text: string | Uint8Array): string => Bun.SHA256.hash(text, "base64url");
 
-function bodyDigestOf({ received, headers }: Exchange): string {
-  if (typeof received === "string") return digest(received);
+function bodyDigestOf({ received, request, headers }: Exchange): string {
+  if (typeof received === "string" || !request.files) return digest(received);
   // A client draws a new boundary each time that it sends the same form.
   const boundary = `--${BOUNDARY.exec(headers["content-type"] ?? "")?.[1]}`;
   const form = Buffer.from(received.buffer, received.byteOffset, received.byteLength);

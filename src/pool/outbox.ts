@@ -5,12 +5,12 @@ export class Outbox<Message> {
   constructor(private readonly post: (batch: Message[]) => void) {}
 
   send(message: Message): void {
-    if (this.#batch.push(message) === 1) setImmediate(this.#flush);
+    if (this.#batch.push(message) === 1) setImmediate(this.flush);
   }
 
-  readonly #flush = (): void => {
+  readonly flush = (): void => {
     const batch = this.#batch;
     this.#batch = [];
-    this.post(batch);
+    if (batch.length > 0) this.post(batch);
   };
 }

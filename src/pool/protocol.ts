@@ -1,6 +1,7 @@
 /** Messages between the front and a request worker. Hot ones are flat, which Bun copies without serialising. */
 import type { Config } from "../config/schema.ts";
 import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
+import type { Head } from "../pipeline/serve.ts";
 import type { Decision } from "../telemetry/decisions.ts";
 import type { MetricsSnapshot } from "../telemetry/metrics.ts";
 import type { CallOutcomes } from "../telemetry/outcomes.ts";
@@ -29,8 +30,8 @@ export type ToWorker =
   | CallMessage;
 
 export type AnswerMessage =
-  | { kind: "reply"; id: string; status: number; headers: string; body: string }
-  | { kind: "begin"; id: string; status: number; headers: string }
+  | ({ kind: "reply"; id: string; body: string } & Head)
+  | ({ kind: "begin"; id: string } & Head)
   | { kind: "chunk"; id: string; chunk: string | Uint8Array }
   | { kind: "end"; id: string; broken: boolean };
 

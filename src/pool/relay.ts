@@ -1,4 +1,5 @@
 import type { Refusal } from "../core/refusal.ts";
+import type { Head } from "../pipeline/serve.ts";
 import type { Outbox } from "./outbox.ts";
 import { type AnswerMessage, STREAM_WINDOW, type ToWorker } from "./protocol.ts";
 import { recordUnserved } from "./unserved.ts";
@@ -23,10 +24,10 @@ export class Relay {
   receive(message: AnswerMessage): void {
     switch (message.kind) {
       case "reply":
-        this.respond(new Response(message.body, { status: message.status, headers: JSON.parse(message.headers) }));
+        this.respond(new Response(message.body, this.#initOf(message)));
         return this.#finish();
       case "begin":
-        return this.#begin(message.status, JSON.parse(message.headers));
+        return this.#begin(message);
       case "chunk":
         this.#isQuiet = false;
         this.#uncredited += message.chunk.length;
@@ -59,8 +60,13 @@ export class Relay {
     this.#finish();
   };
 
-  #begin(status: number, headers: Record<string, string>): void {
-    this.#isEventStream = headers["content-type"] === "text/event-stream";
+  #initOf({ status, contentType, serverTiming, otherHeaders }: Head): ResponseInit {
+    const headers = { "content-type": contentType, "x-request-id": this.id, "server-timing": serverTiming };
+    return { status, headers: otherHeaders ? Object.assign(headers, JSON.parse(otherHeaders)) : headers };
+  }
+
+  #begin(head: Head): void {
+    this.#isEventStream = head.contentType === "text/event-stream";
     const body = new ReadableStream<Uint8Array>({
       start: (controller): void => void (this.#controller = controller),
       // Called when the socket has taken all that was queued.
@@ -71,7 +77,7 @@ export class Relay {
       },
       cancel: this.clientLeft,
     });
-    this.respond(new Response(body, { status, headers }));
+    this.respond(new Response(body, this.#initOf(head)));
   }
 
   #endBody(broken: boolean): void {

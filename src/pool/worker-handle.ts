@@ -51,7 +51,12 @@ export class WorkerHandle {
         onOver();
       });
       this.#relays.set(message.id, relay);
-      this.#outbox.send(message);
+      if (typeof message.body === "string") this.#outbox.send(message);
+      else {
+        // What was sent before, such as a new config, must arrive first.
+        this.#outbox.flush();
+        this.#worker.postMessage([message], [message.body.buffer as ArrayBuffer]);
+      }
       if (clientSignal.aborted) relay.clientLeft();
       else clientSignal.addEventListener("abort", relay.clientLeft);
     });

@@ -1,6 +1,6 @@
 import { Cancellation } from "../core/cancellation.ts";
 import { clientLeft } from "../core/refusal.ts";
-import type { Responder } from "../pipeline/serve.ts";
+import type { Head, Responder } from "../pipeline/serve.ts";
 import type { Outbox } from "./outbox.ts";
 import { type FromWorker, STREAM_WINDOW } from "./protocol.ts";
 
@@ -18,12 +18,12 @@ export class WorkerResponder implements Responder {
     private readonly outbox: Outbox<FromWorker>,
   ) {}
 
-  reply(status: number, headers: Record<string, string>, body: string): void {
-    this.outbox.send({ kind: "reply", id: this.id, status, headers: JSON.stringify(headers), body });
+  reply({ status, contentType, serverTiming, otherHeaders }: Head, body: string): void {
+    this.outbox.send({ kind: "reply", id: this.id, status, contentType, serverTiming, otherHeaders, body });
   }
 
-  begin(status: number, headers: Record<string, string>): void {
-    this.outbox.send({ kind: "begin", id: this.id, status, headers: JSON.stringify(headers) });
+  begin(head: Head): void {
+    this.outbox.send({ kind: "begin", id: this.id, ...head });
   }
 
   write(chunk: string | Uint8Array): Promise<void> | undefined {

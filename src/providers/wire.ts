@@ -28,7 +28,7 @@ export function speakOpenAi(
     const body = encodeRequest(call);
     const response = await outbound.send({
       url: urlOf(call),
-      headers: typeof body === "string" ? jsonHeaders : headers,
+      headers: call.request.files ? headers : jsonHeaders,
       body,
       allowPrivate: config.allow_private_base_url,
       cancellation: call.cancellation,
@@ -55,7 +55,7 @@ export function streamInterrupted(): Refusal {
   return upstreamFailure("stream_interrupted", "the provider's stream ended before the answer did");
 }
 
-function encodeRequest({ request, model }: ProviderCall): string | FormData {
+function encodeRequest({ request, model }: ProviderCall): string | Uint8Array | FormData {
   const keepsModel = model === (request.body.model ?? "");
   const body = keepsModel ? request.body : { ...request.body, model };
   if (!request.files) return (keepsModel && request.original) || JSON.stringify(body);

@@ -4,6 +4,9 @@ import { bodyTooLarge, unavailable } from "../core/refusal.ts";
 // Below this, a body is read in one call and charged by its declared length.
 const SMALL_BODY_BYTES = 128 * 1024;
 
+// Up to this, a body crosses to a worker more cheaply as text. Bytes are moved, and can be sent on without encoding.
+const TEXT_BODY_BYTES = 16 * 1024;
+
 /** Bounds what the front holds: the count of requests, and the bytes of their bodies. */
 export class Capacity {
   requests: number = 0;
@@ -42,10 +45,9 @@ export class Ticket {
   ): Promise<string | Uint8Array> {
     const length = Number(declared);
     if (length > limit) throw bodyTooLarge(limit);
-    if (!(length <= SMALL_BODY_BYTES))
-      return this.#readCounting(request, limit).then((bytes) => (asBytes ? bytes : new TextDecoder().decode(bytes)));
+    if (!(length <= SMALL_BODY_BYTES)) return this.#readCounting(request, limit);
     this.#charge(length);
-    return asBytes ? request.bytes() : request.text();
+    return asBytes || length > TEXT_BODY_BYTES ? request.bytes() : request.text();
   }
 
   readonly release = (): void => {

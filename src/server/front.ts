@@ -1,13 +1,12 @@
 import { Elysia } from "elysia";
 import type { Config } from "../config/schema.ts";
 import { clientLeft, invalidRequest, Refusal } from "../core/refusal.ts";
+import { isMultipart } from "../dialects/read-request.ts";
 import { dialects } from "../dialects/registry.ts";
 import type { WorkerPool } from "../pool/pool.ts";
 import { refuse } from "../pool/unserved.ts";
 import { Capacity, type Ticket } from "./capacity.ts";
 import { IDLE_SECONDS, listen, type Listener, newRequestId } from "./listener.ts";
-
-const MULTIPART = /^multipart\//i;
 
 type Server = Bun.Server<unknown>;
 
@@ -57,8 +56,7 @@ export class Front {
         throw invalidRequest("unsupported_content_encoding", "send the request body uncompressed", 415);
       }
       ticket = this.capacity.enter();
-      const isMultipart = MULTIPART.test(headers["content-type"] ?? "");
-      body = await ticket.readBody(request, headers["content-length"], this.#maxBodySize, isMultipart);
+      body = await ticket.readBody(request, headers["content-length"], this.#maxBodySize, isMultipart(headers));
     } catch (error) {
       ticket?.release();
       return refuse(error instanceof Refusal ? error : clientLeft(), id);
