@@ -98,6 +98,7 @@ class Trial {
 
   async #checked(unfinished: number, generate: () => Promise<Run>): Promise<Run> {
     const run = await this.context.mock.expectCalls(expectedCalls(this.row, this.name), generate, unfinished);
+    if (run.requests === 0) throw new Error(`no request was answered in ${run.seconds.toFixed(1)} s`);
     if (unfinished > 0) await this.#settle();
     return run;
   }

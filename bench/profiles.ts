@@ -23,8 +23,9 @@ function publish(scenario: Scenario): Plan {
     return { ...FULL, targets: ["sluice", ...PEERS], seconds: 1, fixedRateSeconds: 2 };
   }
   if ("measure" in scenario) return QUICK;
-  // LiteLLM takes six seconds to start, so it runs where a headline row has started it.
-  const hasLitellm = [undefined, { input: [0] }].some((webhooks) => Bun.deepEquals(webhooks, scenario.webhooks));
+  // LiteLLM takes six seconds to start, so it runs where a headline row has started it, and short runs suit it.
+  const hasLitellm =
+    !scenario.minSeconds && [undefined, { input: [0] }].some((webhooks) => Bun.deepEquals(webhooks, scenario.webhooks));
   return {
     ...QUICK,
     targets: ["sluice", "portkey", ...(hasLitellm ? (["litellm"] as const) : [])],

@@ -115,7 +115,9 @@ async function measure(context: Context, open: OpenBackend, corpus: Corpus, sear
     embedding_providers: { mock: { type: "openai", base_url: `${mock.url}/embedder`, allow_private_base_url: true } },
   });
   await using gateway = await context.startGateway(config([]));
-  const questions = (await corpus.questions()).filter((_, at) => !quick || at % 4 === 0);
+  // On a kept Redis the gateway starts with the last run's configuration, whose mock is gone.
+  await gateway.deploy(config([]));
+  const questions = (await corpus.questions()).filter((_, at) => !quick || at % 8 === 0);
   const ask = (at: number): Promise<string> => chat(gateway.url, question(questions[at % questions.length] as string));
   const plain = await timeSequential(quick ? 300 : 1000, ask, 1000);
 
@@ -131,9 +133,8 @@ async function measure(context: Context, open: OpenBackend, corpus: Corpus, sear
     added_p99_us: (again.p99Ms - plain.p99Ms) * 1000,
   };
   if (search === "keyword") figures.first_time_added_p50_us = (first.p50Ms - plain.p50Ms) * 1000;
-  if (search === "vector")
-    figures.recall_percent =
-      100 * (await recall(gateway, corpus, questions.slice(0, RECALL_QUESTIONS / (quick ? 5 : 1))));
+  if (search === "vector" && !quick)
+    figures.recall_percent = 100 * (await recall(gateway, corpus, questions.slice(0, RECALL_QUESTIONS)));
   return figures;
 }
 

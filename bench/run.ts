@@ -48,7 +48,9 @@ export async function runScenarios(
       for (const found of loadRows) await record(found, (options) => runLoadRow(found.scenario, rig, options));
     });
   }
-  for (const { file, scenario } of all) {
+  // Retrieval is slow and no target rests on it, so a run that is stopped early loses that first.
+  const lateness = ({ scenario }: Found): number => Number(scenario.name.startsWith("rag-"));
+  for (const { file, scenario } of all.toSorted((one, other) => lateness(one) - lateness(other))) {
     if ("measure" in scenario) await record({ file, scenario }, (options) => measure({ file, scenario }, options));
   }
 }

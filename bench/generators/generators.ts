@@ -54,7 +54,6 @@ async function generate(command: string[], env: Record<string, string>, interrup
     const example = run.lastBadStatus ? `, such as with status ${run.lastBadStatus}` : "";
     throw new Error(`${run.failed} of ${run.requests} requests failed${example}`);
   }
-  if (run.requests === 0) throw new Error(`no request was answered in ${run.seconds.toFixed(1)} s`);
   return run;
 }
 

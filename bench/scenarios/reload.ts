@@ -46,7 +46,7 @@ async function reloadOften({ mock, quick, random, startGateway }: Context): Prom
   return { ...figures, requests: times.length, request_p99_ms: percentile(times, 99) };
 }
 
-async function reloadLarge({ mock, random, startGateway }: Context): Promise<Figures> {
+async function reloadLarge({ mock, quick, random, startGateway }: Context): Promise<Figures> {
   const gateway = await startGateway(mock.config({}));
   const action = { type: "ai_proxy", providers: [mock.provider()], guardrails: { external: mock.webhooks([0]) } };
   const origin = (at: number): [string, object] => {
@@ -70,7 +70,7 @@ async function reloadLarge({ mock, random, startGateway }: Context): Promise<Fig
   }
   const times = await underLoad(1, send, async () => {
     await timed("push", { method: "PUT", body: text });
-    await timed("push_redacted", { method: "PUT", body: await timed("show") });
+    if (!quick) await timed("push_redacted", { method: "PUT", body: await timed("show") });
   });
   return { ...figures, request_p99_ms: percentile(times, 99), request_worst_ms: percentile(times, 100) };
 }
