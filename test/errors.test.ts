@@ -184,3 +184,10 @@ test("a large body is sent on byte for byte, unless decoding changed it", async 
   const mended = await send(text.slice(0, 200), [0xff], text.slice(200));
   expect(mended.equals(Buffer.from(`${text.slice(0, 200)}\ufffd${text.slice(200)}`))).toBe(true);
 });
+
+test("a large answer arrives whole", async () => {
+  await route();
+  const answer = { choices: [{ message: { content: "é ".repeat(2_000_000) } }] };
+  mock.onChat(() => answer);
+  expect(await (await gateway.chat("hello")).json()).toEqual(answer);
+});

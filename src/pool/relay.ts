@@ -6,6 +6,19 @@ import { recordUnserved } from "./unserved.ts";
 
 const encoder = new TextEncoder();
 
+// Past its 16 kB send buffer, Bun writes a plain body's headers a few bytes at a time, which triples the cost.
+const SEND_BUFFER_BYTES = 15 * 1024;
+
+function bodyOf(text: string): string | ReadableStream<Uint8Array> {
+  if (text.length * 3 < SEND_BUFFER_BYTES || Buffer.byteLength(text) < SEND_BUFFER_BYTES) return text;
+  return new ReadableStream({
+    start(controller): void {
+      controller.enqueue(encoder.encode(text));
+      controller.close();
+    },
+  });
+}
+
 /** The front's end of one request: turns the worker's messages into a Response. */
 export class Relay {
   #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
@@ -24,7 +37,7 @@ export class Relay {
   receive(message: AnswerMessage): void {
     switch (message.kind) {
       case "reply":
-        this.respond(new Response(message.body, this.#initOf(message)));
+        this.respond(new Response(bodyOf(message.body), this.#initOf(message)));
         return this.#finish();
       case "begin":
         return this.#begin(message);
