@@ -21,7 +21,12 @@ export function wordsOf(text: string): string[] {
   const words: string[] = text.normalize("NFKC").toLowerCase().match(WORD) ?? [];
   if (!UNSPACED_SCRIPT.test(text)) return words;
   const splitter = (segmenter ??= new Intl.Segmenter("en", { granularity: "word" }));
-  return words.flatMap((word) => Array.from(splitter.segment(word), ({ segment }) => segment));
+  const split: string[] = [];
+  for (const word of words) {
+    if (!UNSPACED_SCRIPT.test(word)) split.push(word);
+    else for (const { segment } of splitter.segment(word)) split.push(segment);
+  }
+  return split;
 }
 
 const ACCENTS = /(?<=[a-z])\p{M}+/gu;
@@ -32,18 +37,20 @@ export function stemOf(word: string): string {
   return stem(NOT_ASCII.test(word) ? word.normalize("NFD").replace(ACCENTS, "").replaceAll("ß", "ss") : word);
 }
 
+function termsOf(words: string[]): string[] {
+  return words.filter((word) => !FUNCTION_WORDS.has(word)).map(stemOf);
+}
+
 /** The stems that a text is found by, repeats included. */
 export function indexTerms(text: string): string[] {
-  return wordsOf(text)
-    .filter((word) => !FUNCTION_WORDS.has(word))
-    .map(stemOf);
+  return termsOf(wordsOf(text));
 }
 
 /** The distinct stems to search for. Of a long message, those at both ends, since a question stands at one of them. */
 export function queryTerms(query: string): string[] {
   const half = MAX_QUERY_CHARS / 2;
   const ends = query.length > MAX_QUERY_CHARS ? `${query.slice(0, half)} ${query.slice(-half)}` : query;
-  const terms = [...new Set(indexTerms(ends))];
+  const terms = [...new Set(termsOf([...new Set(wordsOf(ends))]))];
   return terms.toSpliced(MAX_QUERY_TERMS / 2, Math.max(0, terms.length - MAX_QUERY_TERMS));
 }
 

@@ -9,6 +9,7 @@ import { counter } from "../../telemetry/metrics.ts";
 import { placeholderFor } from "../placeholder.ts";
 import { maskRepeats, UNMASKABLE_REPEAT } from "../repeats.ts";
 import { type GuardPhase, logVerdict, recordGuardDecision } from "../verdict.ts";
+import { scanSegment } from "./clean-passages.ts";
 import type { BuiltinConfig, Finding, Judging, Scanning, Source } from "./definition.ts";
 import { builtinOf } from "./registry.ts";
 import { mergeFindings, Scanner } from "./scanner.ts";
@@ -96,7 +97,7 @@ export class BuiltinCheck {
       const cleared =
         text.length > SLICE_CHARS && this.canStream
           ? await this.#scanInSlices(rule, segment, run)
-          : this.#act(text, rule.detector.scan(text, segment, phase === "output" ? phase : "input"), 0, segment, run);
+          : this.#act(text, scanSegment(rule.detector, segment, phase === "output" ? phase : "input"), 0, segment, run);
       if (rule.action === "drop" && run.found.length > before) segment.drop?.();
       else if (cleared !== text && !segment.write(cleared)) throw this.#refuse("block", run);
       sinceYield += text.length + SEGMENT_COST_CHARS;
