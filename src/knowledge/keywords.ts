@@ -4,6 +4,7 @@ import { FUNCTION_WORDS } from "./function-words.ts";
 
 /** Measured, as are the constants of `weighQuery`, by `bun run eval retrieval`. */
 export const DEFAULT_KEYWORD_THRESHOLD = 0.5;
+const SMALL_BASE_PASSAGES = 30;
 const MAX_QUERY_TERMS = 64;
 const MAX_QUERY_CHARS = 16_384;
 
@@ -70,13 +71,20 @@ export function termPresence(count: number, relativeLength: number): number {
  *
  * It is about what chance reaches: a little over one rare word, rising with the number of passages and, slowly, with
  * the length of the query, so that small talk does not drown a question. A short query needs only all of its words.
+ *
+ * Words that no passage holds count against a query. They count little in a small knowledge base, which lacks most
+ * words on any topic, and less with each word that it does hold: one may be chance, but several seldom are.
  */
 export function weighQuery(matches: readonly number[], passages: number): number {
-  const allTerms = matches.reduce((sum, count) => sum + termWeight(count, passages), 0);
+  const known = matches.filter((count) => count > 0);
+  if (known.length === 0) return Infinity;
+  const knownTerms = known.reduce((sum, count) => sum + termWeight(count, passages), 0);
+  const unknown = ((matches.length - known.length) * passages) / (passages + SMALL_BASE_PASSAGES);
+  const allTerms = knownTerms * (1 + unknown / known.length ** 2);
   const rarest = termWeight(1, passages);
-  const forSize = termWeight(1, Math.max(passages, 5)) ** 0.35;
-  const forLength = (allTerms / rarest) ** 0.2;
-  return Math.min(1.2 * rarest * forSize * forLength, 1.6 * allTerms);
+  const forSize = termWeight(1, Math.max(passages, 5)) ** 0.28;
+  const forLength = (allTerms / rarest) ** 0.15;
+  return Math.min(1.4 * rarest * forSize * forLength, 1.4 * allTerms);
 }
 
 /** From 0 to 1, in BM25's order. `queryWeight` is from `weighQuery`. */
