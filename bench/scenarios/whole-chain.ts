@@ -23,8 +23,9 @@ export default [
     description:
       "key, limits, keyword RAG on 1,000 passages, three built-ins with masking, a webhook and a cache miss, 1 kB; Portkey runs the webhook alone",
     body(random) {
+      // The letter keeps a serial from being masked as a card number, which would make a cache hit.
       const asked = questionAbout(Math.floor(random() * PASSAGES));
-      return question(`${prose(random, 800)} Ticket ${SERIAL}, reply to ada@example.org. ${asked}`);
+      return question(`${prose(random, 800)} Ticket t${SERIAL}, reply to ada@example.org. ${asked}`);
     },
     headers: { authorization: `Bearer ${KEY.key}` },
     webhooks: { input: [0] },

@@ -31,14 +31,26 @@ export function mergeDelta(total: JsonObject, delta: JsonObject): JsonObject {
   return total;
 }
 
+/** For each list being merged into, its last item of each `index`. */
+const lastItems = new WeakMap<Json[], Map<Json, JsonObject>>();
+
+function byIndex(items: Json[]): Map<Json, JsonObject> {
+  return new Map(items.filter(isObject).map((item) => [item.index, item]));
+}
+
 function mergeList(total: Json[], added: Json[]): Json[] {
   for (const item of added) {
-    const earlier =
-      isObject(item) && item.index != null && total.findLast((other) => isObject(other) && other.index === item.index);
-    const continues =
-      isObject(earlier) && isObject(item) && !differ(earlier.type, item.type) && !differ(earlier.id, item.id);
-    if (continues) mergeDelta(earlier, item);
-    else total.push(item);
+    if (!isObject(item) || item.index == null) {
+      total.push(item);
+      continue;
+    }
+    const last = lastItems.getOrInsertComputed(total, byIndex);
+    const earlier = last.get(item.index);
+    if (earlier && !differ(earlier.type, item.type) && !differ(earlier.id, item.id)) mergeDelta(earlier, item);
+    else {
+      total.push(item);
+      last.set(item.index, item);
+    }
   }
   return total;
 }

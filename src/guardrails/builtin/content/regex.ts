@@ -1,12 +1,15 @@
 import { Type } from "@sinclair/typebox";
 import type { RE2JS } from "re2js";
 import { Choice } from "../../../../schemas/shapes.ts";
+import { invalidRequest } from "../../../core/refusal.ts";
 import { BuiltinSchema, defineBuiltin, type Detector, type Finding } from "../definition.ts";
 import { checkRestore, Restore } from "./restore.ts";
 import { compilePattern } from "./linear-pattern.ts";
 
 const TYPE = "regex";
 const ENOUGH_TO_RECORD = 32;
+const BUDGET_US = 500_000;
+const BUDGET_US_PER_CHAR = 10;
 
 /**
  * One search is linear, but a search after each match could read to the end every time, as with `a*b|a`.
@@ -37,6 +40,18 @@ function* matchesOf(pattern: RE2JS, text: string, reach: number): Generator<Find
   }
 }
 
+/** With no `reach` to bound them, such searches are stopped by their CPU time, which no other thread's load adds to. */
+function* withinBudget(matches: Iterable<Finding>, chars: number): Generator<Finding> {
+  const before = process.threadCpuUsage();
+  for (const match of matches) {
+    if (process.threadCpuUsage(before).user > BUDGET_US + BUDGET_US_PER_CHAR * chars) {
+      const message = "a regex guardrail takes too long to mask this text; give it a `max_match_length`";
+      throw invalidRequest("pattern_too_costly", message, 422);
+    }
+    yield match;
+  }
+}
+
 const STRING_CONTENT = /(?:[^"\\]|\\["\\]?)+/g;
 const JSON_PUNCTUATION = /^[\s:,[\]{}]*$/;
 
@@ -55,15 +70,12 @@ function withinStrings(text: string, finding: Finding): Finding[] {
 
 export function patternDetector(patterns: RE2JS[], maxLength: number | undefined, masks: boolean): Detector {
   const scan: Detector["scan"] = (text, { json }) => {
-    const reach = maxLength === undefined ? text.length : maxLength + 1;
-    const most = masks || maxLength !== undefined ? Infinity : ENOUGH_TO_RECORD;
-    const findings = patterns
-      .filter((pattern) => pattern.test(text))
-      .flatMap((pattern) =>
-        Iterator.from(matchesOf(pattern, text, reach))
-          .take(most)
-          .toArray(),
-      );
+    const search = (pattern: RE2JS): Iterable<Finding> => {
+      if (maxLength !== undefined) return matchesOf(pattern, text, maxLength + 1);
+      const matches = matchesOf(pattern, text, text.length);
+      return masks ? withinBudget(matches, text.length) : matches.take(ENOUGH_TO_RECORD);
+    };
+    const findings = patterns.filter((pattern) => pattern.test(text)).flatMap((pattern) => [...search(pattern)]);
     return json && masks ? findings.flatMap((finding) => withinStrings(text, finding)) : findings;
   };
   if (maxLength === undefined) return { scan };
