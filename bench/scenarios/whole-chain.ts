@@ -25,7 +25,7 @@ export default [
     body(random) {
       // The letter keeps a serial from being masked as a card number, which would make a cache hit.
       const asked = questionAbout(Math.floor(random() * PASSAGES));
-      return question(`${prose(random, 800)} Ticket t${SERIAL}, reply to ada@example.org. ${asked}`);
+      return question(`${prose(random, 800)}. Ticket t${SERIAL}. Reply to ada@example.org. ${asked}`);
     },
     headers: { authorization: `Bearer ${KEY.key}` },
     webhooks: { input: [0] },
