@@ -7,7 +7,7 @@ const UNUSED = {
   "vendors' SDKs": /node_modules\/(@aws-sdk|@smithy|google-auth-library)\/|bedrock\/client/,
   parsers: /node_modules\/(unpdf|mammoth|papaparse|markdown-it|htmlparser2|fflate|re2js)\/|knowledge\/extract\/read/,
   stores: /node_modules\/(ioredis|redis-om|usearch)\/|src\/(stores|fleet)\//,
-  OpenTelemetry: /@opentelemetry\/(?!api)|span-export/,
+  OpenTelemetry: /@opentelemetry\/|span-export/,
   "the console": /src\/console\/|node_modules\/preact\//,
   "the injection model": /injection\/(model|lexicon)/,
 };

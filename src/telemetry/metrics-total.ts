@@ -1,6 +1,7 @@
-import { AggregatorRegistry, type Registry } from "prom-client";
+import type { Registry } from "prom-client";
 import { ActivityHistory } from "./history.ts";
 import { type MetricsSnapshot, metricsSnapshot } from "./metrics.ts";
+import { AggregatorRegistry } from "./prom.ts";
 
 /** Sums the threads' metrics, and keeps a dead thread's last counts so that no counter goes backwards. */
 export class MetricsTotal {
