@@ -33,6 +33,16 @@ const OtelSchema = Strict(
   { description: "Exports a trace of each request over OTLP. Spans hold no content." },
 );
 
+const TlsSchema = Strict(
+  {
+    cert_file: Type.String({
+      description: "The PEM certificate, then its intermediates. Relative to the config file.",
+    }),
+    key_file: Type.String({ description: "Its PEM private key, without a passphrase. Relative to the config file." }),
+  },
+  { description: "Serves HTTPS on this port, in place of HTTP. The files are read at start." },
+);
+
 export const ProxySchema = Strict(
   {
     http_bind_port: Type.Integer({ minimum: 0, maximum: 65535, default: 8080, description: "0 picks a free port." }),
@@ -40,6 +50,7 @@ export const ProxySchema = Strict(
       default: "127.0.0.1",
       description: "Beyond loopback, every origin must set `authentication`.",
     }),
+    tls: Type.Optional(TlsSchema),
     workers: Type.Optional(
       Type.Integer({ minimum: 1, maximum: 64, description: "Request workers. Default: cores - 1, from 1 to 8." }),
     ),
@@ -69,6 +80,7 @@ export const ProxySchema = Strict(
       {
         port: Type.Integer({ minimum: 0, maximum: 65535, default: 9090 }),
         bind_address: Type.String({ default: "127.0.0.1" }),
+        tls: Type.Optional(TlsSchema),
         token: Type.Optional(Credential({ description: "Default: generated, and kept in `data_dir/admin-token`." })),
       },
       { default: {} },
@@ -81,5 +93,6 @@ export const ProxySchema = Strict(
 );
 
 export type ProxyConfig = Static<typeof ProxySchema>;
+export type TlsConfig = Static<typeof TlsSchema>;
 export type OtelConfig = Static<typeof OtelSchema>;
 export type SecretBackend = Static<typeof SecretBackendSchema>;

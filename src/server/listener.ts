@@ -1,4 +1,5 @@
 import type { AnyElysia } from "elysia";
+import type { TlsConfig } from "../../schemas/proxy.ts";
 import { internalError, invalidRequest, newRequestId, Refusal } from "../core/refusal.ts";
 import { describeError, log } from "../telemetry/log.ts";
 
@@ -28,10 +29,11 @@ export function errorResponse(error: unknown, code: string | number): Response {
   return refusal.toResponse(newRequestId());
 }
 
-export function listen(app: AnyElysia, hostname: string, port: number): Listener {
+export function listen(app: AnyElysia, hostname: string, port: number, tls?: TlsConfig): Listener {
   app.listen({
     hostname,
     port,
+    tls: tls && { cert: Bun.file(tls.cert_file), key: Bun.file(tls.key_file) },
     // Elysia's default would let a second gateway share the port without a word.
     reusePort: false,
     development: false,
