@@ -12,6 +12,7 @@ import { literalCredentials } from "./redact.ts";
 import { References } from "./references.ts";
 import { checkRules } from "./rules.ts";
 import { type Config, ConfigSchema } from "./schema.ts";
+import { settleTls } from "./tls.ts";
 import { digestOf } from "./versions.ts";
 
 export interface LoadedConfig {
@@ -70,6 +71,7 @@ export function loadConfig(
   const config = conformer.conform(ConfigSchema, isObject(source.proxy) ? { ...source, proxy } : source, []) as Config;
   config.environment = references.templateEnvironment;
   if (config.proxy?.data_dir) config.proxy.data_dir = resolve(directory, config.proxy.data_dir);
+  settleTls(config.proxy, directory, problems, running !== undefined);
   checkRules(config, problems);
   if (running && problems.errors.length === 0 && !Bun.deepEquals(config.proxy, running)) {
     problems.warnings.length = problems.brokenReferences.length = 0;

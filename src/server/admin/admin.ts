@@ -40,5 +40,5 @@ export function startAdmin(proxy: ProxyConfig, routes: AdminRoutes): Listener {
       server?.timeout(request, 0);
     })
     .use([...open, schemaRoutes(), ...routes.guarded]);
-  return listen(app, proxy.admin.bind_address, proxy.admin.port);
+  return listen(app, proxy.admin.bind_address, proxy.admin.port, proxy.admin.tls);
 }
