@@ -1,9 +1,10 @@
-/** Writes the config's JSON Schemas and the admin API's OpenAPI document. With `--check`, fails if they are stale. */
+/** Writes the JSON Schemas, the OpenAPI document and the configuration reference. `--check` fails if one is stale. */
 import { join } from "node:path";
 import type { TSchema } from "@sinclair/typebox";
 import { ConfigSchema } from "../src/config/schema.ts";
 import { ExternalGuardrailSchema } from "../src/guardrails/external/config.ts";
 import { openApiDocument } from "../src/server/admin/openapi/document.ts";
+import { configurationReference } from "./configuration-reference.ts";
 
 const REFERENCE = { type: "string", pattern: "\\$\\{[A-Za-z_]\\w*(:-[^}]*)?\\}" };
 
@@ -33,21 +34,30 @@ function forEditors(title: string, schema: TSchema): object {
   return { $schema: "http://json-schema.org/draft-07/schema#", title, ...asWritten(schema) };
 }
 
+const asJson = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+
 const FILES = {
-  "sluice.schema.json": forEditors("Sluice configuration", ConfigSchema),
-  "ai-external-guardrail.schema.json": forEditors("An entry of guardrails.external", ExternalGuardrailSchema),
-  "admin-api.openapi.json": openApiDocument(),
+  "schemas/sluice.schema.json": asJson(forEditors("Sluice configuration", ConfigSchema)),
+  "schemas/ai-external-guardrail.schema.json": asJson(
+    forEditors("An entry of guardrails.external", ExternalGuardrailSchema),
+  ),
+  "schemas/admin-api.openapi.json": asJson(openApiDocument()),
+  "docs/configuration-reference.md": configurationReference(ConfigSchema),
 };
 
-for (const [name, generated] of Object.entries(FILES)) {
-  const file = Bun.file(join(import.meta.dir, "../schemas", name));
-  // Compared as values, since the formatter owns the layout.
-  if (JSON.stringify(await file.json().catch(() => null)) === JSON.stringify(generated)) continue;
+/** The formatter owns line breaks and the padding of tables. */
+function withoutLayout(text: string): string {
+  return text.replace(/\s+|-{3,}/g, "");
+}
+
+for (const [path, generated] of Object.entries(FILES)) {
+  const file = Bun.file(join(import.meta.dir, "..", path));
+  if (withoutLayout(await file.text().catch(() => "")) === withoutLayout(generated)) continue;
   if (process.argv.includes("--check")) {
-    console.error(`schemas/${name} is stale; run \`bun run schemas\``);
+    console.error(`${path} is stale; run \`bun run schemas\``);
     process.exitCode = 1;
   } else {
-    await file.write(`${JSON.stringify(generated, null, 2)}\n`);
+    await file.write(generated);
     await Bun.$`${process.execPath} fmt ${file.name}`.quiet().nothrow();
   }
 }
