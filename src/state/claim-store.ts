@@ -21,8 +21,11 @@ export interface ClaimHome {
   get(key: string): Promise<string | undefined>;
   take(key: string, holder: string, note: string): Promise<Taken>;
   renew(key: string, holder: string): Promise<void>;
-  /** Stores the value, if there is one, unless another has claimed the key since. Ends the holder's claim. */
-  settle(key: string, holder: string, value: string | undefined, ttlMs: number): Promise<void>;
+  /**
+   * Stores the value, if there is one, unless another has claimed the key since, or `remove` was called in the `ageMs`
+   * that it took to make. Ends the holder's claim.
+   */
+  settle(key: string, holder: string, value: string | undefined, ttlMs: number, ageMs: number): Promise<void>;
   /** Resolves when it is worth looking at a busy key again, within `MAX_PAUSE_MS`. */
   pause(key: string, waitedMs: number): Promise<void>;
   /** Removes the values whose keys match, where `*` is any text, and counts them. */
@@ -31,7 +34,7 @@ export interface ClaimHome {
 
 /** Only the first call has any effect, so `abandon` can be called whenever the work ends. */
 export interface Claim {
-  fulfil(value: string, ttlMs: number): Promise<void>;
+  fulfil(value: string, ttlMs: number, ageMs?: number): Promise<void>;
   abandon(): Promise<void>;
 }
 
@@ -83,8 +86,8 @@ export class ClaimStore {
   }
 
   /** Stores a value without a claim. Does nothing while another holds one. */
-  put(key: string, value: string, ttlMs: number): Promise<void> {
-    return this.home.settle(key, this.#newHolder(), value, ttlMs);
+  put(key: string, value: string, ttlMs: number, ageMs: number = 0): Promise<void> {
+    return this.home.settle(key, this.#newHolder(), value, ttlMs, ageMs);
   }
 
   remove(pattern: string): Promise<number> {
@@ -98,8 +101,8 @@ export class ClaimStore {
   #hold(key: string, holder: string): Claim {
     this.#held.set(holder, key);
     this.#renewal ??= setInterval(() => this.#renew(), RENEWAL_MS).unref();
-    const settle = async (value: string | undefined, ttlMs: number): Promise<void> => {
-      if (this.#held.delete(holder)) await this.home.settle(key, holder, value, ttlMs);
+    const settle = async (value: string | undefined, ttlMs: number, ageMs: number = 0): Promise<void> => {
+      if (this.#held.delete(holder)) await this.home.settle(key, holder, value, ttlMs, ageMs);
     };
     // A claim that could not be given back lapses.
     return { fulfil: settle, abandon: () => settle(undefined, 0).catch(() => {}) };

@@ -25,6 +25,7 @@ export function removeMatching<Value extends string | object>(
 /** One space of a store with claims, in the state actor's memory. */
 export class MemorySpace {
   readonly #claims = new Map<string, Held>();
+  #removedAt = -Infinity;
   // The bound can change with the config, so `settle` applies it.
   readonly #values = new LRUCache<string, string>({
     maxSize: Number.MAX_SAFE_INTEGER,
@@ -54,10 +55,11 @@ export class MemorySpace {
     if (held?.holder === holder) held.lapsesAt = performance.now() + LEASE_MS;
   }
 
-  settle(key: string, holder: string, value: string | undefined, ttlMs: number, maxBytes: number): void {
+  settle(key: string, holder: string, value: string | undefined, ttlMs: number, maxBytes: number, ageMs: number): void {
     const held = this.#claimOn(key);
     if (held && held.holder !== holder) return;
-    if (value !== undefined && Buffer.byteLength(value) + key.length + OVERHEAD_BYTES <= maxBytes) {
+    const isFresh = performance.now() - ageMs >= this.#removedAt;
+    if (value !== undefined && isFresh && Buffer.byteLength(value) + key.length + OVERHEAD_BYTES <= maxBytes) {
       this.#values.set(key, value, { ttl: ttlMs });
       while (this.bytes > maxBytes) this.#values.pop();
     }
@@ -71,6 +73,7 @@ export class MemorySpace {
   }
 
   remove(pattern: string): number {
+    this.#removedAt = performance.now();
     return removeMatching(this.#values, pattern);
   }
 

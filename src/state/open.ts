@@ -10,7 +10,8 @@ function actorHome(state: StateAccess, { name, maxBytes }: Space): ClaimHome {
     get: (key) => state.rpc.call("get", name, key),
     take: (key, holder, note) => state.rpc.call("take", name, key, holder, note),
     renew: (key, holder) => state.rpc.call("renew", name, key, holder),
-    settle: (key, holder, value, ttlMs) => state.rpc.call("settle", name, key, holder, value, ttlMs, maxBytes),
+    settle: (key, holder, value, ttlMs, ageMs) =>
+      state.rpc.call("settle", name, key, holder, value, ttlMs, maxBytes, ageMs),
     pause: (key) => state.rpc.call("pause", name, key),
     remove: (pattern) => state.rpc.call("remove", name, pattern),
   };

@@ -32,8 +32,8 @@ export class StateService {
     this.#space(space).renew(key, holder);
   }
 
-  settle(space: string, key: string, holder: string, value: string | undefined, ttlMs: number, maxBytes: number): void {
-    this.#space(space).settle(key, holder, value, ttlMs, maxBytes);
+  settle(space: string, ...settlement: Parameters<MemorySpace["settle"]>): void {
+    this.#space(space).settle(...settlement);
   }
 
   pause(space: string, key: string): Promise<void> {
@@ -41,7 +41,7 @@ export class StateService {
   }
 
   remove(space: string, pattern: string): number {
-    return this.#spaces.get(space)?.remove(pattern) ?? 0;
+    return this.#space(space).remove(pattern);
   }
 
   addQuestion(space: string, question: IndexedQuestion, ttlMs: number, limit: number): void {

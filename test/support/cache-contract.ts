@@ -330,6 +330,22 @@ export function cacheContract({ mock, gateway, deploy, ask, result, learn, purge
     await refusal(gateway.admin("/admin/cache/entries/*", { method: "DELETE" }), 400);
   });
 
+  test.each([{}, { "cache-control": "no-cache" }])(
+    "an answer on its way during a purge is not kept (%j)",
+    async (headers) => {
+      await deploy(SEMANTIC);
+      const gate = Promise.withResolvers();
+      mock.onChat(() => gate.promise.then(() => completion("stale")));
+      const pending = ask(ASKED, {}, headers);
+      await until(() => mock.modelCalls().length === 1);
+      await Bun.sleep(100);
+      await purge();
+      gate.resolve();
+      expect((await pending).text).toContain("stale");
+      await learn();
+    },
+  );
+
   test.each([
     ["dead", () => new Response("", { status: 500 })],
     ["silent", never],

@@ -122,7 +122,8 @@ class SemanticCache {
       // A call's arguments repeat the question's own words.
       if (question && !traits.includes("tool_call"))
         questions.add({ ...question, key }, ttlMs, this.config.max_questions).catch(countFailure);
-      (claim ? claim.fulfil(body, ttlMs) : answers.put(key, body, ttlMs)).catch(countFailure);
+      const ageMs = performance.now() - exchange.startedAt;
+      (claim ? claim.fulfil(body, ttlMs, ageMs) : answers.put(key, body, ttlMs, ageMs)).catch(countFailure);
     });
   }
 

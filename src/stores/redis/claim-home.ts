@@ -4,6 +4,8 @@ import { FORMAT } from "./format.ts";
 import { NOW, removeMembers } from "./ledger.ts";
 
 const [MIN_PAUSE_MS, MAX_PAUSE_MS] = [5, 200];
+/** Longer than any request lasts. */
+const REMOVAL_KEPT_SECS = 86_400;
 
 // KEYS[1] is the space's prefix. `sizes` has each value's size, and their sum under '*'.
 const PRELUDE = `
@@ -31,12 +33,13 @@ const TAKE = lua(`${PRELUDE}
 const RENEW = lua(`${PRELUDE}
   if redis.call('HGET', claim, 'holder') == holder then redis.call('PEXPIRE', claim, ${LEASE_MS}) end`);
 
-/** ARGV, after the key and holder: TTL, the space's bound, and the value if there is one. */
+/** ARGV, after the key and holder: TTL, the space's bound, the value's age, and the value if there is one. */
 const SETTLE = lua(`${PRELUDE} ${FORGET} ${NOW}
-  local ttl, bound, value = tonumber(ARGV[3]), tonumber(ARGV[4]), ARGV[5]
+  local ttl, bound, age, value = tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5]), ARGV[6]
   if (redis.call('HGET', claim, 'holder') or holder) ~= holder then return end
   redis.call('DEL', claim)
   if not value or #key + #value > bound then return end
+  if now - age < tonumber(redis.call('GET', prefix .. 'removed') or 0) then return end
   forget(key)
   local total = redis.call('HINCRBY', sizes, '*', #key + #value)
   for step = 1, 1000 do
@@ -51,6 +54,9 @@ const SETTLE = lua(`${PRELUDE} ${FORGET} ${NOW}
   for _, name in ipairs({ledger, sizes}) do
     if redis.call('PTTL', name) < ttl then redis.call('PEXPIRE', name, ARGV[3]) end
   end`);
+
+const NOTE_REMOVAL = lua(`${NOW}
+  redis.call('SET', KEYS[1] .. 'removed', now, 'EX', ${REMOVAL_KEPT_SECS})`);
 
 const REMOVE = lua(`${PRELUDE} ${FORGET}
   local count = 0
@@ -82,13 +88,14 @@ export class RedisClaimHome implements ClaimHome {
     return this.#run(RENEW, key, holder);
   }
 
-  settle(key: string, holder: string, value: string | undefined, ttlMs: number): Promise<void> {
+  settle(key: string, holder: string, value: string | undefined, ttlMs: number, ageMs: number): Promise<void> {
     return this.#run(
       SETTLE,
       key,
       holder,
       Math.ceil(ttlMs),
       this.space.maxBytes,
+      Math.floor(ageMs),
       ...(value === undefined ? [] : [value]),
     );
   }
@@ -97,7 +104,8 @@ export class RedisClaimHome implements ClaimHome {
     return Bun.sleep(Math.min(MAX_PAUSE_MS, MIN_PAUSE_MS + waitedMs / 10));
   }
 
-  remove(pattern: string): Promise<number> {
+  async remove(pattern: string): Promise<number> {
+    await this.#run(NOTE_REMOVAL);
     return removeMembers(this.redis, `${this.#prefix}ledger`, pattern, (keys) => this.#run(REMOVE, ...keys));
   }
 
