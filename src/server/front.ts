@@ -37,7 +37,7 @@ export class Front {
     for (const path of dialects.keys()) {
       app.post(path, ({ request, server }) => this.forward(request, server, path), { parse: "none" });
     }
-    this.listener = listen(app, config.proxy.bind_address, config.proxy.http_bind_port);
+    this.listener = listen(app, config.proxy.bind_address, config.proxy.http_bind_port, config.proxy.tls);
   }
 
   /** The front knows only the largest limit; a worker applies the origin's own. */
