@@ -97,6 +97,23 @@ describeWithRedis("a fleet's config", () => {
     await allEnforce([a, again], "whole");
   });
 
+  test("keeps a rollback when the file that it undid reaches another host late", async () => {
+    const redis = await forgetfulRedis();
+    const [a, b] = [await startHost("a", redis, guarded("seed")), await startHost("b", redis, guarded("seed"))];
+    const deployments = () => b.logs().filter(({ msg }) => msg === "config deployed").length;
+    const receiveFile = (host) => {
+      writeFileSync(host.file, host.toYaml(guarded("mistake")));
+      host.child.kill("SIGHUP");
+    };
+    receiveFile(a);
+    await allEnforce([a, b], "mistake");
+    await a.admin("/admin/config/versions/1/rollback", { method: "POST" });
+    await until(() => deployments() === 2);
+    receiveFile(b);
+    await until(() => deployments() === 3);
+    expect(await enforcer(b)).toBe("seed");
+  });
+
   test("follows an edit of a file that was current, and no other", async () => {
     const [a, b] = await twoHosts(await forgetfulRedis());
     const logged = (host, start) => host.logs().filter(({ msg }) => msg.startsWith(start)).length;

@@ -33,6 +33,8 @@ export class FleetHome implements ConfigHome {
   /** The file's shared part as last read, and the text that an edit of it starts from. */
   #fileText: string;
   #fileBase: string;
+  /** The last version that another host made of its file, which may yet reach this host's. */
+  #awaited: ConfigVersion | undefined;
   /** A restart keeps it. */
   readonly #id: string;
   #self: Follower | undefined;
@@ -63,6 +65,7 @@ export class FleetHome implements ConfigHome {
 
   async keep(version: ConfigVersion): Promise<void> {
     void this.#report();
+    if (version.source === "file") this.#awaited = isVersionOf(version, this.#fileText) ? undefined : version;
     const missed = Math.min(version.version - (this.history.numbers()[0] ?? 0) - 1, VERSIONS_KEPT - 1);
     await this.history.keep(version);
     if (missed <= 0) return;
@@ -79,6 +82,8 @@ export class FleetHome implements ConfigHome {
     await textJob("loadConfig", "origins: {}", this.file.path, { localProxy: proxy });
     this.localProxy = proxy;
     for (const seen of [this.#fileText, shared]) if (isVersionOf(newest, seen)) this.#fileBase = seen;
+    // A shared file that arrives late is no edit, and must not undo a rollback made meanwhile.
+    if (this.#awaited && isVersionOf(this.#awaited, shared)) [this.#fileBase, this.#awaited] = [shared, undefined];
     this.#fileText = shared;
     if (shared === this.#fileBase) return false;
     if (isVersionOf(newest, this.#fileBase)) return true;
