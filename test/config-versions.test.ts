@@ -73,6 +73,17 @@ test("a file that is written in pieces is read only once it is still", async () 
   await enforces("new");
 });
 
+test("a file whose writer stopped in the middle of a line does not switch a guardrail off", async () => {
+  await guard({ name: "old" });
+  writeFileSync(gateway.file, `${textOf("new").split(/^(?= +guardrails:)/m)[0]}   `);
+  const status = () => gateway.adminJson("/admin/config/status");
+  await until(async () => (await status()).source === "file" || (await status()).last_refusal?.source === "file");
+  expect(await enforcer()).toBe("old");
+  expect((await status()).last_refusal.message).toContain("half written");
+  gateway.child.kill("SIGHUP");
+  await enforces(undefined);
+});
+
 test("an invalid file is reported by the admin API, until a rename mends it", async () => {
   const self = async () => (await gateway.adminJson("/admin/hosts")).hosts[0];
   await guard({ name: "old" });

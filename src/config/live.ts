@@ -97,6 +97,7 @@ export class LiveConfig implements Follower {
         // Secrets can be read again while Redis is away.
         let newest = await this.home.newest(this.inForce).catch(() => this.inForce);
         while (await this.home.isEdit(text, newest)) {
+          if (isUnchanged) this.#requireWhole(text);
           if (await this.#succeed(newest, text, "file")) return;
           newest = await this.home.newest(this.inForce);
         }
@@ -172,6 +173,14 @@ export class LiveConfig implements Follower {
       }
       return { version: this.inForce.version, moved: this.current.moved, warnings: this.current.warnings };
     });
+  }
+
+  /** A writer that died, or ran out of disk, can leave a valid beginning that lacks the guardrails. */
+  #requireWhole(text: string): void {
+    const before = this.inForce.text;
+    if (text.endsWith("\n") || !before.endsWith("\n") || text.length >= before.trimEnd().length) return;
+    const cause = `${this.file} has shrunk and lost its last line break, so it may be half written`;
+    throw invalidRequest("file_cut_short", `${cause}; if it is whole, end it with a line break or send SIGHUP`);
   }
 
   async #restore(text: string): Promise<string> {
