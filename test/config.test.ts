@@ -219,6 +219,7 @@ describe("files as they are saved", () => {
     ["tabs", BASE.replace("  ai.local", "\tai.local"), "indent with spaces"],
     ["UTF-16", Buffer.from(`\uFEFF${BASE}`, "utf16le").swap16(), "save the file as UTF-8"],
     ["a Latin-1 value", Buffer.from(withWebhook("api_key: café"), "latin1"), "save the file as UTF-8"],
+    ["CR line ends", `# Ours\n${BASE}`.replaceAll("\n", "\r"), "save the file with LF or CRLF line ends"],
     ["a no-break space", BASE.replace("type: ", "type:\u00A0"), "replace the file's no-break spaces with plain ones"],
     ["nothing", "", "start from `sluice init`"],
   ])("%s is named", async (_, bytes, remedy) => expect(problemsOf(await read(bytes))[0].remedy).toBe(remedy));

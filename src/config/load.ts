@@ -129,6 +129,12 @@ function readDocument(document: Document, text: string, file: string, lines: Lin
     remedy,
   });
   if (text.includes("\0")) throw new ConfigError([problem(1, "is not UTF-8 text", "save the file as UTF-8")]);
+  // The parser takes it for text, so a comment would swallow the lines after it.
+  const loneReturn = text.search(/\r(?![\r\n]|$)/);
+  if (loneReturn >= 0) {
+    const { line } = lines.linePos(loneReturn);
+    throw new ConfigError([problem(line || 1, "ends a line with CR alone", "save the file with LF or CRLF line ends")]);
+  }
   const remedy = text.includes("\u00A0")
     ? "replace the file's no-break spaces with plain ones"
     : "check the indentation, and quote values that hold ${…}, a colon or a #";
