@@ -93,3 +93,43 @@ ${STORED}`;
   expect(Object.keys(load(text).vector_dbs)).toEqual(["one", "two"]);
   expect(() => load(`vector_dbs: { one: { type: redis } }\n${STORED}`)).toThrow("vector_dbs.one");
 });
+
+test.each([
+  ["a token in a URL's path", "hook.example.com", "hook.example.com/services/T01/HUSH4f9a0c77d2e1b3a5/check"],
+  ["a base64 token in a path", "hook.example.com", "hook.example.com/HUSH-k3Zx_9fQa7Lm-x2Pq"],
+  ["a UUID in a path", "hook.example.com", "hook.example.com/0b5e7c1a-9d42-4f6b-8a3e-5c2d1e0f9a87"],
+  ["a path in a fallback", "https://hook.example.com", "${HOOK:-https://hook.example.com/HUSH4f9a0c77d2e1b3a5}"],
+  ["a webhook's extra field", "mode: pre_call", "mode: pre_call, extra: { access_token: HUSH-extra }"],
+  ["a variable in a comment", "# The main gateway", "# export OPENAI_API_KEY=HUSH-shell"],
+  ["a bare key in a comment", "# The main gateway", "# was sk-HUSH4f9a0c77d2e1b3a5 until May"],
+])("%s is hidden and kept", (_, from, to) => {
+  const text = STORED.replace(from, to);
+  expect(redactConfig(text)).not.toMatch(/HUSH|0b5e7c1a/);
+  expect(load(restoreConfig(redactConfig(text), text))).toEqual(load(text));
+  expect(restoreConfig(redactConfig(text), text)).toContain(to);
+});
+
+test.each([
+  "my-resource-2024-EastUS.example.com/openai/deployments/gpt-4o-mini-2024-07-18",
+  "hook.example.com/aiguard/v1/guard_chat_completions",
+  "hook.example.com/models/Meta-Llama-3-70B-Instruct/${TenantOfRegion2024}",
+])("the ordinary URL %s is shown", (address) => {
+  expect(redactConfig(STORED.replace("hook.example.com", address))).toContain(address);
+});
+
+test("a webhook's extra credential does not follow it to another URL", () => {
+  const text = STORED.replace("mode: pre_call", "mode: pre_call, extra: { access_token: HUSH-extra }");
+  const moved = redactConfig(text).replace("hook.example.com", "other.example.com");
+  expect(() => load(restoreConfig(moved, text))).toThrow("no stored value to restore");
+});
+
+test.each([
+  'password: HUSH, cluster: { nodes: ["redis://here.example.com"] }',
+  'password: HUSH, sentinel: { master: m, nodes: ["redis://here.example.com"] }',
+  'sentinel: { master: m, password: HUSH, nodes: ["redis://here.example.com"] }',
+])("a password does not follow other nodes: %s", (fields) => {
+  const text = `vector_dbs: { one: { type: redis, ${fields} } }\n${STORED}`;
+  expect(restoreConfig(redactConfig(text), text)).toBe(text);
+  const moved = redactConfig(text).replace("here.example.com", "there.example.com");
+  expect(() => load(restoreConfig(moved, text))).toThrow("no stored value to restore");
+});

@@ -2,7 +2,7 @@
 import { CST, type Document, Lexer, type Scalar } from "yaml";
 import type { ConfigPath } from "../core/deployment.ts";
 import { MAX_ALIASES, parseConfig } from "./document.ts";
-import { REDACTED } from "./references.ts";
+import { isCredential, REDACTED } from "./references.ts";
 import { type ScalarUse, scalarUses } from "./scalars.ts";
 
 const PURE_REFERENCE = /^((Bearer |Basic )?\$\{\w+(:-)?\}|secret:\/\/[^/]+\/.+)$/;
@@ -10,7 +10,13 @@ const WITH_FALLBACK = /^\$\{(\w+):-[^}]+\}$/;
 const URL_USER_INFO = /(?<=\/\/)([^/:@]*:)?([^/]+)(?=@)/g;
 const URL_PARAMETER = /([?&](?:[^=&#}]*=)?)((?:\$\{[^}]*\}|[^&#}])+)/g;
 // No schema describes a comment, and an old key is often left in one.
-const COMMENTED_CREDENTIAL = /((?:\b|_)(?:key|token|secret|password)["']?: +["']?)(\$\{[^}]*\}|[^\s"',}]+)/g;
+const COMMENTED_CREDENTIAL = /((?:\b|_)(?:key|token|secret|password)["']?(?:: +|=)["']?)(\$\{[^}]*\}|[^\s"',}&]+)/gi;
+const COMMENTED_WORD = /(?<=[\s#"'`(])[\w-]{16,}(?![\w}-])/g;
+const URL_SEGMENT = /(?<=[^/]\/)[\w~.=+%:-]{16,}/g;
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
+/** What names are made of: `guard`, `Llama`, `AWS`, `2024`, `4o`, `70B`, `v1beta`, `applyGuardrail`. */
+const NAME_PART = /^(\d*[A-Z]*|\d+[a-z]{1,2}|[a-z]*([A-Z][a-z]{2,})*\d*|v\d+[a-z]+\d*)$/;
+const MIN_RANDOM_CHARS = 8;
 
 interface Edit {
   start: number;
@@ -50,7 +56,9 @@ export function restoreConfig(text: string, stored: string): string {
   const edits = [...Map.groupBy(placeholders, ({ node }) => node)].flatMap(([node, uses]) => {
     const [original, ...others] = uses.map((use) => originals.get(identify(use)));
     const isKept = original && others.every((other) => other?.value === original.value);
-    const staysHidden = uses.some(({ schema }) => schema?.["x-credential"] || schema?.["x-url"]);
+    const staysHidden = uses.some(
+      ({ schema, path }) => isCredential(schema, path, String(node.value)) || schema?.["x-url"],
+    );
     return isKept && staysHidden ? replace(text, node, spelling(stored, original)) : [];
   });
   const comments = Map.groupBy(tokensOf(stored).filter(isComment), hideInComment);
@@ -70,10 +78,14 @@ function usesIn(text: string): ScalarUse[] {
 
 function hiddenValues(uses: ScalarUse[]): Map<Scalar, string> {
   const hidden = new Map<Scalar, string>();
-  for (const { node, schema } of uses) {
+  for (const { node, schema, path } of uses) {
     if (node.value === null) continue;
     const value = hidden.get(node) ?? String(node.value);
-    const shown = schema?.["x-credential"] ? hideCredential(value) : schema?.["x-url"] ? hideInUrl(value) : value;
+    const shown = isCredential(schema, path, value)
+      ? hideCredential(value)
+      : schema?.["x-url"]
+        ? hideInUrl(value)
+        : value;
     if (shown !== value) hidden.set(node, shown);
   }
   return hidden;
@@ -89,12 +101,25 @@ function hideAfterLabel(whole: string, label: string | undefined, value: string)
   return label?.endsWith("api-version=") ? whole : (label ?? "") + hideCredential(value);
 }
 
+/** For where only its look can tell a generated token from a name. */
+function hideIfRandom(word: string): string {
+  const parts = word.split(/[^a-z\d]/i);
+  const oddChars = parts.filter((part) => part.length > 24 || !NAME_PART.test(part)).join("").length;
+  return oddChars >= MIN_RANDOM_CHARS || UUID.test(word) ? REDACTED : word;
+}
+
 function hideInUrl(url: string): string {
-  return url.replace(URL_USER_INFO, hideAfterLabel).replace(URL_PARAMETER, hideAfterLabel);
+  return url
+    .replace(URL_USER_INFO, hideAfterLabel)
+    .replace(URL_PARAMETER, hideAfterLabel)
+    .replace(URL_SEGMENT, hideIfRandom);
 }
 
 function hideInComment(comment: string): string {
-  return comment.replace(COMMENTED_CREDENTIAL, hideAfterLabel).replace(/:\/\/[^\s"']+/g, hideInUrl);
+  return comment
+    .replace(COMMENTED_CREDENTIAL, hideAfterLabel)
+    .replace(COMMENTED_WORD, hideIfRandom)
+    .replace(/:\/\/[^\s"']+/g, hideInUrl);
 }
 
 /** As it was written, unless that could read differently in another layout. */

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { TSchema } from "@sinclair/typebox";
-import { parse } from "yaml";
 import type { SecretBackend } from "../../schemas/proxy.ts";
 import type { ConfigPath, Findings } from "../core/deployment.ts";
 import { isObject, parseOrUndefined } from "../core/json.ts";
 import { ENV_REFERENCE, environmentValue, hasUnknownVariable } from "../core/template.ts";
+import { parseYaml } from "./document.ts";
 
 /** Stands for a secret in the text that the admin API shows. */
 export const REDACTED = "[redacted]";
@@ -15,6 +15,14 @@ const SECRET_REFERENCE = /^secret:\/\/([^/]+)\/(.+)$/;
 const FOREIGN_REFERENCE = /^(secret|env|file|vault|localsecret|secretfile|awssm|gcpsm|azurekv|k8ssecret):/;
 const KNOWN_VARIABLES =
   "use #{project}, #{model}, #{request_id}, #{key_name}, #{var.NAME} or #{header.NAME} (no credential header)";
+
+const CREDENTIAL_NAME = /(api[_-]?key|token|secret|password)$/i;
+
+/** By its schema, or by the name that the operator gave a template, as in a webhook's `extra`. */
+export function isCredential(schema: TSchema | undefined, path: ConfigPath, text: string): boolean {
+  if (schema?.["x-credential"]) return true;
+  return schema?.["x-template"] === true && CREDENTIAL_NAME.test(String(path.at(-1))) && !text.includes("#{");
+}
 
 /** Resolves `${VAR}` and `secret://backend/name` in parsed values, so that no value can change the file's structure. */
 export class References {
@@ -42,7 +50,7 @@ export class References {
 
   /** Undefined after reporting a problem. */
   resolve(text: string, schema: TSchema, path: ConfigPath): unknown {
-    if ((schema["x-credential"] || schema["x-url"]) && text.includes(REDACTED)) {
+    if (text.includes(REDACTED) && (isCredential(schema, path, text) || schema["x-url"])) {
       const remedy =
         "write the value again: a stored one is kept only while its entry's name, type and URL stay the same";
       return this.#reject(path, `holds ${REDACTED}, with no stored value to restore`, remedy);
@@ -111,8 +119,9 @@ export class References {
 function readSecrets(file: string): Record<string, unknown> | undefined {
   try {
     // The failsafe schema keeps `0123` a string.
-    const entries: unknown = parse(readFileSync(file, "utf8"), { schema: "failsafe", logLevel: "error" });
-    return isObject(entries) ? entries : undefined;
+    const document = parseYaml(readFileSync(file, "utf8"), { schema: "failsafe" });
+    const entries: unknown = document.toJS();
+    return document.errors.length === 0 && isObject(entries) ? entries : undefined;
   } catch {
     return undefined;
   }

@@ -41,6 +41,13 @@ export function scalarUses(document: Document): ScalarUse[] {
     return Object.fromEntries(pairs.map(({ key, value }) => [textOf(key), resolve(value)]));
   }
 
+  /** A field that is a URL, a list of them, or a group of servers that lists them under `nodes`. */
+  function urlsIn(field: unknown, schema: TSchema | undefined): unknown[] {
+    if (schema?.properties?.nodes) return urlsIn(fieldsOf(field).nodes, schema.properties.nodes);
+    if (schema?.items?.["x-url"]) return isSeq(field) ? field.items.map(resolve) : [];
+    return schema?.["x-url"] ? [field] : [];
+  }
+
   function visit(
     given: unknown,
     declared: TSchema | undefined,
@@ -62,9 +69,11 @@ export function scalarUses(document: Document): ScalarUse[] {
       }
     } else if (isMap(node)) {
       const routing = Object.keys(fields)
-        .filter((key) => key === declared?.["x-tag"] || key === "type" || schema?.properties?.[key]?.["x-url"])
-        .sort();
-      const destination = [...outer, ...routing.map((key) => fields[key]).filter((field) => isScalar(field))];
+        .sort()
+        .flatMap((key) =>
+          key === declared?.["x-tag"] || key === "type" ? fields[key] : urlsIn(fields[key], schema?.properties?.[key]),
+        );
+      const destination = [...outer, ...routing.filter((field) => isScalar(field))];
       for (const { key, value } of pairsOf(node)) {
         const name = textOf(key);
         const inner = `${place}.${JSON.stringify(name)}${resolve(value) === fields[name] ? "" : " overridden"}`;
