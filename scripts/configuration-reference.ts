@@ -7,7 +7,7 @@ const INTRODUCTION = `# Configuration reference
 references, secrets and reloading, and \`sluice check\` applies the rules that span keys.
 
 A credential takes \`secret://backend/name\` and is never shown back. A template takes [variables](rag.md#variables).
-Any value may be \`\${VAR}\`. A key with no default that is not required may be left out.`;
+A key that is not marked as required may be left out.`;
 
 const code = (value: unknown): string => `\`${String(value).replaceAll("\n", "\\n")}\``;
 const valuesOf = (schema: TSchema): string[] => schema.enum ?? [schema.const];
