@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { zipSync } from "fflate";
 import { join } from "node:path";
 import { chunkSections, DEFAULT_CHUNK_SIZE } from "../src/knowledge/chunk.ts";
-import { readPassages } from "../src/knowledge/extract/read.ts";
+import { readDocument } from "../src/knowledge/extract/read.ts";
 import { Parsers } from "../src/knowledge/ingest/parsers.ts";
 import { buildDocx } from "./support/docx.ts";
 import { buildPdf } from "./support/pdf.ts";
@@ -10,7 +10,7 @@ import { allowSlowTests } from "./support/suite.ts";
 
 allowSlowTests();
 const CHUNKING = { chunk_size: DEFAULT_CHUNK_SIZE, chunk_overlap: 100 };
-const read = (name, content) => readPassages(name, Buffer.from(content), CHUNKING);
+const read = async (name, content) => (await readDocument(name, Buffer.from(content), CHUNKING)).passages;
 const texts = async (name, content) => (await read(name, content)).map(({ text }) => text);
 
 test("Markdown is split at headings of both kinds, but not in code or front matter", async () => {
@@ -106,7 +106,11 @@ test("chunks end at sentences, and four fit the default cap", async () => {
 
 test("a parser that crashes or hangs fails that file only", async () => {
   const parsers = new Parsers(join(import.meta.dir, "support/faulty-parser.ts"), 3000);
-  const parse = (name) => parsers.read(name, Buffer.from("<p>fine"), CHUNKING).catch((error) => error.message);
+  const parse = (name) =>
+    parsers.read(name, Buffer.from("<p>fine"), CHUNKING).then(
+      ({ passages }) => passages,
+      (error) => error.message,
+    );
   expect(await Promise.all(["crash.html", "hang.html", "a.html", "b.html"].map(parse))).toEqual([
     expect.stringContaining("crashed its parser"),
     expect.stringContaining("took more than 3 s"),

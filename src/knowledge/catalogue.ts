@@ -53,6 +53,8 @@ export interface DocumentRecord {
   pending_hash?: string | undefined;
   /** Why it failed; quotes nothing of the file. */
   error?: string | undefined;
+  /** What was left out of the file that `hash` names, such as scanned pages. */
+  warning?: string | undefined;
   /** Of the file that `hash` names, as is `passages`. */
   bytes: number;
   passages: number;

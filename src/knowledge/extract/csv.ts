@@ -17,7 +17,7 @@ function filled(row: string[]): string[] {
 }
 
 /**
- * The one that splits most rows into equally many cells. Papa's own guess is misled by a title above the header,
+ * The one that splits the largest share of rows into equally many cells. Papa's own guess is misled by a title above the header,
  * and by decimal commas.
  */
 function delimiterOf(text: string): string | undefined {
@@ -25,7 +25,7 @@ function delimiterOf(text: string): string | undefined {
     const rows = parse(text.slice(0, 100_000), delimiter, SAMPLE_ROWS).data.filter((row) => filled(row).length > 0);
     const split = rows.filter((row) => row.length > 1);
     const alike = Math.max(0, ...[...Map.groupBy(split, (row) => row.length).values()].map(({ length }) => length));
-    return { delimiter, score: split.length * 2 > rows.length ? alike : 0 };
+    return { delimiter, score: split.length * 2 > rows.length ? alike / rows.length : 0 };
   }).sort((left, right) => right.score - left.score);
   return ranked.find(({ score }) => score > 0)?.delimiter;
 }

@@ -15,8 +15,23 @@ function clean(text: string): string {
     .replace(/(?<![ \t])[ \t]+$/gm, "");
 }
 
-/** A file's passages, of which there is at least one. */
-export async function readPassages(name: string, bytes: Uint8Array, chunking: Chunking): Promise<Passage[]> {
+export interface Reading {
+  /** At least one. */
+  passages: Passage[];
+  /** What of the file was left out; quotes none of it. */
+  warning: string | undefined;
+}
+
+const PAGES_NAMED = 20;
+
+function pagesLeftOut(sections: Section[]): string | undefined {
+  const pages = sections.flatMap(({ text, page }) => (page !== undefined && text.trim() === "" ? page : []));
+  if (pages.length === 0) return undefined;
+  const named = pages.slice(0, PAGES_NAMED).join(", ") + (pages.length > PAGES_NAMED ? ", …" : "");
+  return `no text was found on ${pages.length} of ${sections.length} pages (${named}); if they are scans, run OCR on the file`;
+}
+
+export async function readDocument(name: string, bytes: Uint8Array, chunking: Chunking): Promise<Reading> {
   const type = fileTypeOf(name);
   if (bytes.length === 0) throw unreadableDocument("holds no text: it is empty");
   const extract = await type.load();
@@ -35,5 +50,5 @@ export async function readPassages(name: string, bytes: Uint8Array, chunking: Ch
   );
   if (passages.length === 0) throw unreadableDocument("holds no text");
   if (passages.length > MAX_PASSAGES) throw overLimit(`makes more than ${MAX_PASSAGES} passages`);
-  return passages;
+  return { passages, warning: pagesLeftOut(sections) };
 }

@@ -4,6 +4,7 @@ import type { DocumentChange, DocumentRecord, KnowledgeBase } from "../catalogue
 import { type Knowledge, vectorDbNamed } from "../knowledge.ts";
 import type { IndexedDocument } from "../passage-store.ts";
 import { currentBase, findBase } from "./bases.ts";
+import type { PreparedDocument } from "./prepare.ts";
 import type { BaseAddress } from "./requests.ts";
 
 export interface StoredDocument extends DocumentRecord {
@@ -22,7 +23,7 @@ export interface Prepared {
   base: KnowledgeBase;
   name: string;
   hash: string;
-  result: IndexedDocument | Refusal;
+  result: PreparedDocument | Refusal;
 }
 
 export function superseded(): Refusal {
@@ -73,6 +74,7 @@ export function acceptDocuments(
         pending_bytes: source.length,
         bytes: before?.bytes ?? 0,
         passages: before?.passages ?? 0,
+        warning: before?.warning,
         updated_at: new Date().toISOString(),
       };
       changes.set(name, { record, source });
@@ -106,7 +108,14 @@ export function commitDocuments(
         changes.push({ record: { ...kept, status: "failed", error: result.message } });
         return result;
       }
-      const record: StoredDocument = { ...kept, status: "ready", hash, bytes, passages: result.passages.length };
+      const record: StoredDocument = {
+        ...kept,
+        status: "ready",
+        hash,
+        bytes,
+        passages: result.passages.length,
+        warning: result.warning,
+      };
       documents.push(result);
       changes.push({ record });
       return { ...record, outcome: before.hash ? "replaced" : "added" };

@@ -4,9 +4,8 @@ import { RpcClient } from "../../pool/rpc.ts";
 import type { Chunking } from "../chunk.ts";
 import { unreadableDocument } from "../errors.ts";
 import { MAX_PARSE_MS, MAX_PARSER_BYTES, MIB, overLimit } from "../extract/limits.ts";
-import { readPassages } from "../extract/read.ts";
+import { readDocument, type Reading } from "../extract/read.ts";
 import { fileTypeOf } from "../extract/registry.ts";
-import type { Passage } from "../passage-store.ts";
 
 const ENTRY = fileURLToPath(new URL("../../../workers/parse.ts", import.meta.url));
 const PROCESSES = Math.min(4, navigator.hardwareConcurrency);
@@ -15,7 +14,7 @@ const MAX_INLINE_BYTES = MIB / 4;
 
 interface Parser {
   child: Bun.Subprocess;
-  rpc: RpcClient<{ readPassages: typeof readPassages }>;
+  rpc: RpcClient<{ readDocument: typeof readDocument }>;
   timer?: Timer;
 }
 
@@ -29,15 +28,15 @@ export class Parsers {
     private readonly timeoutMs: number = MAX_PARSE_MS,
   ) {}
 
-  async read(name: string, bytes: Uint8Array, { chunk_size, chunk_overlap }: Chunking): Promise<Passage[]> {
+  async read(name: string, bytes: Uint8Array, { chunk_size, chunk_overlap }: Chunking): Promise<Reading> {
     const chunking = { chunk_size, chunk_overlap };
-    if (fileTypeOf(name).isPlain && bytes.length <= MAX_INLINE_BYTES) return readPassages(name, bytes, chunking);
+    if (fileTypeOf(name).isPlain && bytes.length <= MAX_INLINE_BYTES) return readDocument(name, bytes, chunking);
     return this.#turns(async () => {
       const [parser = this.#start()] = this.#idle;
       this.#idle.delete(parser);
       this.#stopAfter(parser, this.timeoutMs);
       try {
-        return await parser.rpc.call("readPassages", name, bytes, chunking);
+        return await parser.rpc.call("readDocument", name, bytes, chunking);
       } finally {
         if (parser.timer) {
           this.#stopAfter(parser, IDLE_MS);

@@ -1,5 +1,6 @@
 import type { Index } from "../catalogue.ts";
 import { MAX_DOCUMENT_BYTES } from "../extract/limits.ts";
+import type { Reading } from "../extract/read.ts";
 import type { Knowledge } from "../knowledge.ts";
 import { type IndexedDocument, searchableText } from "../passage-store.ts";
 import { ByteBudget } from "./budget.ts";
@@ -13,6 +14,8 @@ export interface Progress {
   total?: number;
 }
 
+export interface PreparedDocument extends IndexedDocument, Pick<Reading, "warning"> {}
+
 /** Held from loading a file until its passages are stored. */
 export const indexingBudget = new ByteBudget(2 * MAX_DOCUMENT_BYTES, 256);
 const parsers = new Parsers();
@@ -24,9 +27,10 @@ export async function prepare(
   index: Index,
   file: { name: string; bytes: Uint8Array },
   report: (progress: Progress) => void = (): void => {},
-): Promise<IndexedDocument> {
+): Promise<PreparedDocument> {
   report({ stage: "reading" });
-  const passages: IndexedDocument["passages"] = await parsers.read(file.name, file.bytes, index);
+  const reading = await parsers.read(file.name, file.bytes, index);
+  const passages: IndexedDocument["passages"] = reading.passages;
   const total = passages.length;
   const embedder = index.embedding && knowledge.embedders(index.embedding);
   for (let done = 0; embedder && done < total; done += TEXTS_PER_TURN) {
@@ -36,5 +40,5 @@ export async function prepare(
     for (const [at, passage] of step.entries()) passage.vector = vectors[at];
   }
   report({ stage: "storing", done: total, total });
-  return { name: file.name, passages };
+  return { name: file.name, passages, warning: reading.warning };
 }
