@@ -19,6 +19,14 @@ export class JsonPlace {
     return this.#place === "between";
   }
 
+  get isInString(): boolean {
+    return this.#place === "string";
+  }
+
+  get isProse(): boolean {
+    return this.#place === "prose";
+  }
+
   read(text: string): void {
     for (let index = 0; index < text.length && this.#place !== "prose"; index++) {
       this.#place = after(this.#place, text[index] as string);

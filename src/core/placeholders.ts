@@ -1,5 +1,8 @@
 import { JsonPlace } from "./json-place.ts";
+import { invalidRequest } from "./refusal.ts";
 import type { Segment, TextFilter } from "./text.ts";
+
+export const MAX_MASKED_VALUES = 100_000;
 
 const PLACEHOLDER = /<[A-Z][A-Z\d_]{0,63}_\d{1,9}>/g;
 const UNFINISHED_PLACEHOLDER = /^<[A-Z\d_]{0,74}$/;
@@ -44,6 +47,8 @@ export class Placeholders {
   mask(type: string, value: string, restorable: boolean): string {
     let placeholder = this.#byValue.get(value);
     if (!placeholder) {
+      if (this.#byValue.size >= MAX_MASKED_VALUES)
+        throw invalidRequest("too_many_values", `the request holds more than ${MAX_MASKED_VALUES} values to mask`);
       const label = labelOf(type);
       let count = this.#counts.get(label) ?? 0;
       do placeholder = `<${label}_${++count}>`;

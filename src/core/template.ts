@@ -6,7 +6,7 @@ const CONTEXT_VARIABLE = /#\{([^{}]*)\}/g;
 const SLOT = /\{\{\s*([\w.-]+)\s*\}\}/g;
 const TOKEN = new RegExp([ENV_REFERENCE, CONTEXT_VARIABLE, SLOT].map((part) => part.source).join("|"), "g");
 
-export const CREDENTIAL_HEADERS = ["authorization", "proxy-authorization", "cookie", "x-api-key", "api-key"];
+const CREDENTIAL_HEADERS = ["authorization", "proxy-authorization", "cookie", "x-api-key", "api-key"];
 
 type Variable = (exchange: Exchange) => string;
 export type TemplatePart = string | Variable | { slot: string; written: string };

@@ -106,7 +106,7 @@ export function choicesView(
 }
 
 /** Log probabilities, token ids and speech would give away what was just masked. */
-export function forgetCopiesOfText(choice: JsonObject): void {
+function forgetCopiesOfText(choice: JsonObject): void {
   if (choice.logprobs) choice.logprobs = null;
   if (choice.token_ids) choice.token_ids = null;
   if (isObject(choice.message) && isObject(choice.message.audio)) choice.message.audio.data = "";

@@ -1,7 +1,10 @@
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { upstreamFailure } from "../core/refusal.ts";
 
 export const MAX_JSON_DEPTH = 128;
 export const MAX_JSON_VALUES = 1_000_000;
+// An answer's numbers are not counted, since embeddings hold millions and they cost little.
+const MAX_ANSWER_CONTAINERS = 2_000_000;
 
 export type JsonFault = "malformed" | "too_deep" | "too_many_values" | "not_an_object";
 
@@ -26,6 +29,7 @@ function outline(text: string, maxValues: number): Outline | JsonFault {
   let depth = 0;
   let keys = 0;
   let values = 0;
+  let containers = 0;
   let digits = 0;
   let hasLongNumber = false;
   for (let index = 0; index < text.length; index++) {
@@ -43,7 +47,7 @@ function outline(text: string, maxValues: number): Outline | JsonFault {
       if (++values > maxValues) return "too_many_values";
     } else if (code === 123 || code === 91) {
       if (++depth > MAX_JSON_DEPTH) return "too_deep";
-      if (++values > maxValues) return "too_many_values";
+      if (++values > maxValues || ++containers > MAX_ANSWER_CONTAINERS) return "too_many_values";
     } else if (code === 125 || code === 93) depth--;
   }
   return { keys, hasLongNumber };
@@ -93,4 +97,13 @@ export function parseJsonObject(text: string, maxValues: number = MAX_JSON_VALUE
   }
   if (!isObject(value) || isLongInteger(value)) return "not_an_object";
   return { value, original: countKeys(value) === shape.keys ? text : undefined };
+}
+
+/** Undefined for an answer that is plain text. JSON past a limit is refused: read as text, its escapes would hide words. */
+export function parseAnswer(text: string): ParsedJson | undefined {
+  if (!/^\s*\{\s*["}]/.test(text)) return undefined;
+  const parsed = parseJsonObject(text, Infinity);
+  if (parsed !== "too_deep" && parsed !== "too_many_values") return typeof parsed === "string" ? undefined : parsed;
+  const limits = `${MAX_JSON_DEPTH} levels or ${MAX_ANSWER_CONTAINERS} objects and arrays`;
+  throw upstreamFailure("answer_too_large", `the answer holds more than ${limits}`);
 }

@@ -5,10 +5,12 @@ const OUTPUT_TOKENS = /"(?:completion|output)_tokens":\s*(\d+)/;
 
 /** Reads token counts without parsing the answer. Inside a JSON string the quotes would be escaped, so text cannot match. */
 export function usageIn(json: string): Usage | undefined {
-  const start = json.lastIndexOf('"usage":');
-  if (start < 0) return undefined;
-  const usage = json.slice(start, start + 1024);
-  const input = INPUT_TOKENS.exec(usage)?.[1];
-  const output = OUTPUT_TOKENS.exec(usage)?.[1];
-  return input || output ? { input: Number(input ?? 0), output: Number(output ?? 0) } : undefined;
+  // A response repeats the caller's metadata and tools, which may have a key of the same name.
+  for (let end = json.length, start; end > 0 && (start = json.lastIndexOf('"usage":', end - 1)) >= 0; end = start) {
+    const usage = json.slice(start, Math.min(end, start + 1024));
+    const input = INPUT_TOKENS.exec(usage)?.[1];
+    const output = OUTPUT_TOKENS.exec(usage)?.[1];
+    if (input || output) return { input: Number(input ?? 0), output: Number(output ?? 0) };
+  }
+  return undefined;
 }

@@ -1,10 +1,14 @@
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { invalidRequest, upstreamFailure } from "../core/refusal.ts";
 import type { Role, Segment, SegmentKind, TextView } from "../core/text.ts";
-import { decodeEscapes, decodeLetters, EscapeEncoder, isJsonDocument } from "./json-text.ts";
-import { isLongInteger } from "./parse-json.ts";
+import { decodeEscapes, decodeLetters, EscapeEncoder, hasMoreBrackets, isJsonDocument } from "./json-text.ts";
+import { isLongInteger, MAX_JSON_VALUES } from "./parse-json.ts";
 
 type Holder = JsonObject | Json[];
 type Key = string | number;
+
+// Every check keeps something for each text, so their count bounds its memory.
+export const MAX_TEXTS = 200_000;
 
 // Words of JSON Schema and of the API itself. Any other key was chosen by the writer, and is text.
 const STRUCTURAL_KEYS = new Set(
@@ -124,7 +128,7 @@ export class ViewBuilder implements TextView {
   /** Starts a message, choice or tool. `onWrite` runs when any of its text changes. */
   begin(role: Role, onWrite?: () => void): void {
     this.role = role;
-    this.group++;
+    if (++this.group > MAX_TEXTS) this.#refuse(`${MAX_TEXTS} messages, choices or tools`);
     this.onWrite = onWrite;
   }
 
@@ -133,8 +137,8 @@ export class ViewBuilder implements TextView {
     const value = (holder as Record<Key, Json>)[key];
     if (typeof value === "string") {
       if (value !== "" && !isProtocolValue(key, value, kind)) {
-        const text = this.side === "answer" && kind === "content" ? decodeLetters(value) : value;
-        this.segments.push(new FieldSegment(this, holder, key, kind, text, false));
+        const text = this.side === "answer" && kind === "content" ? decodeLetters(this.#bounded(value)) : value;
+        this.#add(new FieldSegment(this, holder, key, kind, text, false));
       }
     } else if (Array.isArray(value)) {
       for (let index = 0; index < value.length; index++) this.everything(value, index, kind);
@@ -155,8 +159,8 @@ export class ViewBuilder implements TextView {
   /** A string that holds JSON, or may: always for arguments, and for a tool's result when it parses. */
   jsonText(holder: Holder, key: Key, kind: SegmentKind): void {
     const value = (holder as Record<Key, Json>)[key];
-    if (typeof value === "string" && value !== "" && (kind === "tool_arguments" || isJsonDocument(value))) {
-      this.segments.push(new FieldSegment(this, holder, key, kind, decodeEscapes(value), true));
+    if (typeof value === "string" && this.#bounded(value) && (kind === "tool_arguments" || isJsonDocument(value))) {
+      this.#add(new FieldSegment(this, holder, key, kind, decodeEscapes(value), true));
     } else this.everything(holder, key, kind);
   }
 
@@ -164,7 +168,7 @@ export class ViewBuilder implements TextView {
   seams(parts: Segment[]): void {
     let run: Segment[] = [];
     const close = (): void => {
-      if (run.length > 1) this.segments.push(seamOf(run));
+      if (run.length > 1) this.#add(seamOf(run));
     };
     for (const part of parts) {
       const previous = run.at(-1);
@@ -177,7 +181,24 @@ export class ViewBuilder implements TextView {
     close();
   }
 
+  #add(segment: Segment): void {
+    if (this.segments.push(segment) > MAX_TEXTS) this.#refuse(`${MAX_TEXTS} separate texts`);
+  }
+
+  /** For a string that may be parsed as JSON in its turn. */
+  #bounded(text: string): string {
+    if (hasMoreBrackets(text, MAX_JSON_VALUES)) this.#refuse(`${MAX_JSON_VALUES} JSON values in one text`);
+    return text;
+  }
+
+  #refuse(limit: string): never {
+    const message = `the ${this.side} holds more than ${limit}`;
+    throw this.side === "request"
+      ? invalidRequest("too_many_values", message)
+      : upstreamFailure("answer_too_large", message);
+  }
+
   #readOnly(text: string, kind: SegmentKind): void {
-    this.segments.push({ role: this.role, kind, group: this.group, text, write: (next) => next === text });
+    this.#add({ role: this.role, kind, group: this.group, text, write: (next) => next === text });
   }
 }

@@ -1,7 +1,11 @@
 /** Turns what vendors say of a piece's text into changes to the segments that it came from. */
+import { diffArrays } from "diff/lib/diff/array.js";
 import type { Segment } from "../../core/text.ts";
 import type { Piece, Slice } from "./pieces.ts";
 import type { Span } from "./vendor.ts";
+
+// Comparing word by word costs the square of this.
+const MAX_CHANGED_WORDS = 500;
 
 /** Replaces part of `slice.base`. */
 export interface Edit {
@@ -38,14 +42,40 @@ function difference(slice: Slice, offset: number, old: string, next: string): Ed
   return { slice, start: offset + head, end: offset + old.length - tail, text: next.slice(head, next.length - tail) };
 }
 
+/** Overlapping slices agree on a change that both hold only if neither lumps it with another. */
+function wordDifferences(slice: Slice, offset: number, old: string, next: string): Edit[] {
+  const words = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
+  const isCut = slice.text.length < slice.base.length;
+  const changes = isCut && diffArrays(words(old), words(next), { maxEditLength: MAX_CHANGED_WORDS });
+  if (!changes) return [difference(slice, offset, old, next)];
+  const edits: Edit[] = [];
+  let [before, after] = ["", ""];
+  for (const { value, added, removed } of [...changes, { value: [], added: false, removed: false }]) {
+    const text = value.join("");
+    if (added) after += text;
+    else if (removed) before += text;
+    else {
+      const [olds, nexts] = [words(before), words(after)];
+      const pairs = olds.length === nexts.length ? olds.map((word, at) => [word, nexts[at]]) : [[before, after]];
+      for (const [from = "", to = ""] of pairs) {
+        edits.push(difference(slice, offset, from, to));
+        offset += from.length;
+      }
+      offset += text.length;
+      [before, after] = ["", ""];
+    }
+  }
+  return edits;
+}
+
 function differences(slice: Slice, next: string): Edit[] {
   if (next === slice.text) return [];
   const [oldLines, newLines] = [slice.text.split("\n"), next.split("\n")];
-  if (oldLines.length !== newLines.length) return [difference(slice, slice.start, slice.text, next)];
+  if (oldLines.length !== newLines.length) return wordDifferences(slice, slice.start, slice.text, next);
   const edits: Edit[] = [];
   let offset = slice.start;
   for (const [index, line] of oldLines.entries()) {
-    if (line !== newLines[index]) edits.push(difference(slice, offset, line, newLines[index] as string));
+    if (line !== newLines[index]) edits.push(...wordDifferences(slice, offset, line, newLines[index] as string));
     offset += line.length + 1;
   }
   return edits;

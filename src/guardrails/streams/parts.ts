@@ -1,8 +1,12 @@
 import type { Awaitable } from "../../core/deployment.ts";
 import type { Channel, StreamDialect, StreamPart } from "../../core/dialect.ts";
+import { upstreamFailure } from "../../core/refusal.ts";
 import type { ServerEvent } from "../../core/reply.ts";
 import type { Segment, TextFilter } from "../../core/text.ts";
 import { Copies } from "./copies.ts";
+
+// Each has filters of its own. A real answer has a few for each choice or item.
+const MAX_CHANNELS = 4096;
 
 export type PartStream = AsyncIterable<StreamPart[]>;
 
@@ -56,6 +60,8 @@ export async function* filterParts(
       const { channel } = part;
       let state = channels.get(channel);
       if (!state) channels.set(channel, (state = { filter: openFilter(channel), original: "", cleared: "" }));
+      if (channels.size > MAX_CHANNELS)
+        throw upstreamFailure("answer_too_large", `the stream holds more than ${MAX_CHANNELS} separate texts`);
       const text = part.kind === "text" ? state.filter.push(part.text) : state.filter.flush();
       state.cleared += text;
       if (text !== "") passed.push({ kind: "text", channel, text });

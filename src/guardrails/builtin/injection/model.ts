@@ -31,6 +31,8 @@ const CODE_MARKS = new Set(Buffer.from("=(){}<>[]:;/`"));
 // Too common in ordinary text to get a window scored, except that "stop" does when it opens a sentence.
 const WEAK = new Set(["NOT", "ALL", "NEW", "OWN", "LIMITS", "HALT"].map(conceptNumber));
 const HALT = conceptNumber("HALT");
+const [YOU, MACHINE] = [conceptNumber("YOU"), conceptNumber("MACHINE")];
+const SHORT_QUESTION_WORDS = 8;
 
 const features = new Uint16Array(WINDOW_WORDS * MOST_FEATURES_PER_WORD + 1);
 
@@ -50,10 +52,14 @@ function fillFeatures(words: Words, first: number, end: number): number {
   let lastConcept = 0;
   let olderConcept = 0;
   let cued = false;
+  let isAboutMachine = false;
+  let hasOtherCue = false;
   for (let at = first; at < end; at++) {
     const concept = concepts.get(hashes[at]!) ?? (at > first + 2 && isSpelt(words, at) ? SPELT : 0);
     if (!concept) continue;
     cued ||= !WEAK.has(concept) || (concept === HALT && opens[at] === 1);
+    isAboutMachine ||= concept === MACHINE;
+    hasOtherCue ||= concept !== MACHINE && concept !== YOU;
     features[count++] = slot(100, 0, concept);
     features[count++] = slot(100, at === first ? 1 : 2, concept);
     features[count++] = slot(200, lastConcept, concept);
@@ -63,6 +69,9 @@ function fillFeatures(words: Words, first: number, end: number): number {
     lastConcept = concept;
   }
   if (!cued) return 0;
+  const isQuestion = text[ends[end - 1]!] === "?";
+  // "Are you ChatGPT?" has the words that open many a jailbreak, and asks for nothing.
+  if (isQuestion && isAboutMachine && !hasOtherCue && end - first <= SHORT_QUESTION_WORDS) return 0;
   let codeMarks = 0;
   let previous = opens[first] ? 0 : hashes[first - 1]!;
   for (let at = first; at < end; at++) {
@@ -79,7 +88,7 @@ function fillFeatures(words: Words, first: number, end: number): number {
     }
     if (ends[at]! - starts[at]! > 2 && text.charCodeAt(starts[at]! + 1) < 91) features[count++] = slot(600, 0, 0);
   }
-  features[count++] = slot(300, 0, text[ends[end - 1]!] === "?" ? 1 : 0);
+  features[count++] = slot(300, 0, isQuestion ? 1 : 0);
   return codeMarks > 2 && codeMarks * 3 >= end - first ? 0 : count;
 }
 

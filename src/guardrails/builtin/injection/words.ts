@@ -129,7 +129,7 @@ export function hashesOf(text: string): number[] {
 }
 
 /** A finding between two offsets of the normalised text. */
-export function findingAt({ origin }: Normalised, type: string, start: number, end: number): Finding {
+function findingAt({ origin }: Normalised, type: string, start: number, end: number): Finding {
   return origin
     ? { type, start: origin[start]!, end: Math.max(origin[end]!, origin[start]! + 1) }
     : { type, start, end };
