@@ -3,10 +3,10 @@ import type { Applied, Bases, LiveConfig } from "../../config/live.ts";
 import { ConfigError } from "../../config/problems.ts";
 import { textJob } from "../../config/text-thread.ts";
 import { type ConfigVersion, summaryOf } from "../../config/versions.ts";
-import { invalidRequest, type Refusal } from "../../core/refusal.ts";
+import { invalidRequest } from "../../core/refusal.ts";
 import { newRequestId } from "../listener.ts";
 import { hostRoutes } from "./host-routes.ts";
-import { RAW, readBody, switchOf } from "./read.ts";
+import { RAW, readText, switchOf } from "./read.ts";
 
 const MAX_CONFIG_BYTES = 16 * 1024 * 1024;
 // A proxy that compresses the answer may have weakened the tag.
@@ -40,9 +40,7 @@ async function answer(change: Promise<Applied>): Promise<Response> {
 export function configRoutes(live: LiveConfig): AnyElysia {
   async function put(request: Request): Promise<Response> {
     const [isDryRun, bases] = [switchOf(request, "dry_run", false), basesOf(request)];
-    const tooLarge = (): Refusal =>
-      invalidRequest("body_too_large", `a config is at most ${MAX_CONFIG_BYTES} bytes`, 413);
-    const text = new TextDecoder().decode(await readBody(request, MAX_CONFIG_BYTES, tooLarge));
+    const text = await readText(request, MAX_CONFIG_BYTES);
     return answer(isDryRun ? live.preview(text, bases) : live.push(text, bases));
   }
 

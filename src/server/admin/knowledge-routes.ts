@@ -1,29 +1,14 @@
-import type { Static, TObject } from "@sinclair/typebox";
-import { Errors } from "@sinclair/typebox/errors";
 import { type AnyElysia, Elysia } from "elysia";
-import { parseOrUndefined } from "../../core/json.ts";
-import { invalidRequest, type Refusal } from "../../core/refusal.ts";
+import { invalidRequest } from "../../core/refusal.ts";
 import { MAX_DOCUMENT_BYTES, oversized } from "../../knowledge/extract/limits.ts";
 import { ByteBudget } from "../../knowledge/ingest/budget.ts";
 import type { Ingestion } from "../../knowledge/ingest/ingestion.ts";
 import type { DocumentAddress } from "../../knowledge/ingest/requests.ts";
 import { BaseRequestSchema, SearchRequestSchema } from "../../knowledge/ingest/requests.ts";
-import { RAW, readBody, switchOf } from "./read.ts";
+import { RAW, readBody, readJson, switchOf } from "./read.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
 const MAX_NAME_CHARS = 1024;
-
-async function readJson<Schema extends TObject>(request: Request, schema: Schema): Promise<Static<Schema>> {
-  const tooLarge = (): Refusal => invalidRequest("body_too_large", `the body is over ${MAX_JSON_BYTES} bytes`, 413);
-  const body = parseOrUndefined(new TextDecoder().decode(await readBody(request, MAX_JSON_BYTES, tooLarge)) || "{}");
-  const error = Errors(schema, body).First();
-  if (!error) return body as Static<Schema>;
-  const [field, fields] = [error.path.slice(1), Object.keys(schema.properties)];
-  const message = fields.includes(field)
-    ? `${field} is not valid: ${error.message.toLowerCase()}`
-    : `the body must be a JSON object with no fields but ${fields.join(", ")}`;
-  throw invalidRequest("invalid_body", message);
-}
 
 /** The names in the path, each decoded exactly once. A document's name may hold slashes. */
 function addressOf(request: Request): DocumentAddress {
@@ -47,7 +32,7 @@ export function knowledgeRoutes(ingestion: Ingestion): AnyElysia {
 
   async function putBase(request: Request, rebuild: boolean): Promise<Response> {
     const how = { wait: switchOf(request, "wait", true), rebuild };
-    const settings = await readJson(request, BaseRequestSchema);
+    const settings = await readJson(request, BaseRequestSchema, MAX_JSON_BYTES);
     const base = await ingestion.rpc.call("putBase", addressOf(request), settings, how);
     return Response.json(base, { status: base.reindex ? 202 : 200 });
   }
@@ -94,7 +79,7 @@ export function knowledgeRoutes(ingestion: Ingestion): AnyElysia {
     .post(
       "/search",
       async ({ request }) => {
-        const search = await readJson(request, SearchRequestSchema);
+        const search = await readJson(request, SearchRequestSchema, MAX_JSON_BYTES);
         return { passages: await ingestion.rpc.call("search", addressOf(request).project, search) };
       },
       RAW,

@@ -1,17 +1,16 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { Errors } from "@sinclair/typebox/errors";
 import { type AnyElysia, Elysia } from "elysia";
 import { Strict } from "../../../schemas/shapes.ts";
 import type { LiveConfig } from "../../config/live.ts";
 import { REDACTED } from "../../config/references.ts";
 import type { Config, OriginConfig } from "../../config/schema.ts";
-import { isObject, type Json, parseOrUndefined } from "../../core/json.ts";
+import { isObject, type Json } from "../../core/json.ts";
 import { invalidRequest, newRequestId } from "../../core/refusal.ts";
 import { Callers } from "../../pipeline/callers.ts";
 import type { OriginSummary, PlaygroundCall, PlaygroundReport } from "../../pipeline/playground-report.ts";
 import type { WorkerPool } from "../../pool/pool.ts";
 import { Models } from "../../providers/models.ts";
-import { RAW, readBody } from "./read.ts";
+import { RAW, readJson } from "./read.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 const CREDENTIAL_FIELD = /(^|[_-])(key|key_id|external_id|token|password|credentials?(_json)?|entries|headers)$/;
@@ -35,19 +34,6 @@ export const PlaygroundRequestSchema = Strict({
 });
 
 type PlaygroundRequest = Static<typeof PlaygroundRequestSchema>;
-
-async function readAsk(request: Request): Promise<PlaygroundRequest> {
-  const bytes = await readBody(request, MAX_BYTES, () =>
-    invalidRequest("body_too_large", `the body is over ${MAX_BYTES} bytes`, 413),
-  );
-  const body = parseOrUndefined(new TextDecoder().decode(bytes));
-  const error = Errors(PlaygroundRequestSchema, body).First();
-  if (!error) return body as PlaygroundRequest;
-  const fields = Object.keys(PlaygroundRequestSchema.properties);
-  const field = fields.find((name) => name === error.path.split("/")[1]);
-  const problem = field ? `${field} is not valid: ${error.message.toLowerCase()}` : undefined;
-  throw invalidRequest("invalid_body", problem ?? `send a JSON object with no fields but ${fields.join(", ")}`);
-}
 
 function callOf(ask: PlaygroundRequest, { origins }: Config): PlaygroundCall {
   const origin = Object.keys(origins).find((name) => name.toLowerCase() === ask.origin.toLowerCase());
@@ -95,7 +81,7 @@ function summaryOf(name: string, origin: OriginConfig): OriginSummary {
 
 export function playgroundRoutes(live: LiveConfig, pool: WorkerPool): AnyElysia {
   async function play({ request }: { request: Request }): Promise<Response> {
-    const ask = await readAsk(request);
+    const ask = await readJson(request, PlaygroundRequestSchema, MAX_BYTES);
     const { config } = live.current;
     const report = await pool.playground(callOf(ask, config), request.signal);
     const headers = { "content-type": "application/json", "cache-control": "no-store" };

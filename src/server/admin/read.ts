@@ -1,3 +1,6 @@
+import type { Static, TObject } from "@sinclair/typebox";
+import { Errors } from "@sinclair/typebox/errors";
+import { parseOrUndefined } from "../../core/json.ts";
 import { invalidRequest, type Refusal } from "../../core/refusal.ts";
 import { readBytes } from "../../outbound/body.ts";
 import { OutboundFailure } from "../../outbound/failure.ts";
@@ -10,6 +13,27 @@ export async function readBody(request: Request, limit: number, tooLarge: () => 
   } catch (error) {
     throw error instanceof OutboundFailure ? tooLarge() : error;
   }
+}
+
+export async function readText(request: Request, limit: number): Promise<string> {
+  const tooLarge = (): Refusal => invalidRequest("body_too_large", `the body is over ${limit} bytes`, 413);
+  return new TextDecoder().decode(await readBody(request, limit, tooLarge));
+}
+
+/** An empty body is an empty object. */
+export async function readJson<Schema extends TObject>(
+  request: Request,
+  schema: Schema,
+  limit: number,
+): Promise<Static<Schema>> {
+  const body = parseOrUndefined((await readText(request, limit)) || "{}");
+  const error = Errors(schema, body).First();
+  if (!error) return body as Static<Schema>;
+  const [field = "", fields] = [error.path.split("/")[1], Object.keys(schema.properties)];
+  const message = fields.includes(field)
+    ? `${field} is not valid: ${error.message.toLowerCase()}`
+    : `the body must be a JSON object with no fields but ${fields.join(", ")}`;
+  throw invalidRequest("invalid_body", message);
 }
 
 /** A misspelt switch is refused: `?dryrun` must not delete. */
