@@ -6,6 +6,7 @@ import { checkAdapter } from "../guardrails/external/config.ts";
 import { isLoopback } from "../outbound/addresses.ts";
 import { checkPrivateUrl } from "../outbound/check-url.ts";
 import { definitionOf, nameOf } from "../policies/config.ts";
+import { explainMisplacedGuardrail, warnOfDoubleBilling } from "../providers/bedrock/rules.ts";
 import { checkProvider, checkRouting } from "../providers/config.ts";
 import type { Problems } from "./problems.ts";
 import { checkRedis } from "./redis-rules.ts";
@@ -29,18 +30,7 @@ export function checkRules(config: Config, problems: Problems): void {
     if (hosts.has(host.toLowerCase())) error([], "differs from another origin only in case", "merge the two");
     hosts.add(host.toLowerCase());
   }
-  explainMisplacedGuardrail(problems);
-}
-
-/** Other providers' schemas refuse the key as unknown, which would send the reader looking for a typo. */
-function explainMisplacedGuardrail(problems: Problems): void {
-  for (const problem of problems.errors) {
-    const { path, message } = problem;
-    const isProviderKey = Bun.deepEquals(path.slice(2, -2), ["action", "providers"]);
-    if (!isProviderKey || path.at(-1) !== "bedrock_guardrail" || message !== "is not a known key") continue;
-    problem.message = "works only with `provider_type: bedrock`, since it runs inside the Converse call";
-    problem.remedy = "to guard this provider, list the guardrail under `guardrails.external` with `provider: bedrock`";
-  }
+  explainMisplacedGuardrail(problems.errors);
 }
 
 function checkOrigin(origin: OriginConfig, path: ConfigPath, config: Config, problems: Problems): void {
@@ -82,11 +72,11 @@ function checkOrigin(origin: OriginConfig, path: ConfigPath, config: Config, pro
       builtinOf(check).check?.(check, problems.at(...at));
     }
   }
-  const inline = providers.find(([provider]) => provider.enabled && "bedrock_guardrail" in provider);
-  if (inline && adapters.some(([adapter]) => adapter.provider === "bedrock")) {
-    const message = "is set beside a `bedrock` entry in `guardrails.external`, and AWS bills each evaluation";
-    problems.at(...inline[1]).warning(["bedrock_guardrail"], message, "keep one, unless you mean to pay for both");
-  }
+  warnOfDoubleBilling(
+    providers,
+    adapters.map(([adapter]) => adapter.provider),
+    problems.at(),
+  );
   if (isActionSound) checkRouting(action, problems.at(...path, "action"));
   requireUnique(
     policies.filter(([policy]) => policy.name !== undefined),
