@@ -10,5 +10,5 @@ export async function printConsoleLink(options: AdminOptions): Promise<void> {
   const admin = connectAdmin(options);
   // A gateway that is down, or a wrong token, is better explained here than in the browser.
   await admin.fetch("GET", "/admin/config/status");
-  console.log(signInLink(admin.url, admin["token"]));
+  console.log(signInLink(admin.url, admin.token));
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { startModel, startWebhooks } from "../../config/demo/fixtures.ts";
 import { SAMPLE_PROMPTS, SHOWCASE_PROMPT } from "../../config/demo/samples.ts";
 import { adminToken } from "../server/admin/token.ts";
+import { signInLink } from "./console.ts";
 import type { Gateway } from "./gateway.ts";
 import { serve } from "./serve.ts";
 
@@ -86,7 +87,7 @@ This question is answered from the handbook:
 ${ask("How many vacation days do I get?")}
 
 Open the console, which already has ${SAMPLE_PROMPTS.length} sample requests under Activity:
-  ${adminUrl}/#token=${adminToken(live.current.config.proxy)}
+  ${signInLink(adminUrl, adminToken(live.current.config.proxy))}
 
 In its Playground, this prompt meets retrieval, a planted document and masking:
   ${SHOWCASE_PROMPT}

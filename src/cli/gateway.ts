@@ -1,4 +1,5 @@
 import { LiveConfig, type PrepareConfig } from "../config/live.ts";
+import { lockDataDir } from "../data-dir/lock.ts";
 import { Ingestion } from "../knowledge/ingest/ingestion.ts";
 import { shareLimitMemory } from "../limits/memory.ts";
 import { WorkerPool } from "../pool/pool.ts";
@@ -44,6 +45,7 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   const pool = new WorkerPool({ writeLog, metrics, entry: options.workerEntry });
   const { loaded, home } = await openConfig(file);
   const { proxy } = loaded.config;
+  lockDataDir(proxy.data_dir);
   log.level = proxy.log_level;
   const ingestion = new Ingestion(loaded.config, sink.write);
   let isDraining = false;

@@ -62,6 +62,14 @@ withAdminOptions(program.command("console"))
   .description("print a link that opens the console, signed in")
   .action(async (options: AdminOptions) => (await import("./console.ts")).printConsoleLink(options));
 
+program
+  .command("backup <folder>")
+  .description("copy data_dir to a new folder, whether or not the gateway is running")
+  .addOption(configOption())
+  .action(async (folder: string, { config }: { config: string }) =>
+    (await import("./backup.ts")).backup(config, folder),
+  );
+
 addKbCommands(program);
 addConfigCommands(program);
 
