@@ -23,7 +23,7 @@ test("a data directory in format 1 opens, is searched, takes changes and reindex
   const dir = folder();
   cpSync(join(import.meta.dir, "fixtures/data-dir-v1"), join(dir, ".sluice"), { recursive: true });
   await using gateway = await gatewayIn(dir, mock);
-  const leave = { document: "leave.md", heading: "Leave", text: "Everyone gets 25 vacation days a year." };
+  const leave = { document: "leave.md", heading: "Leave", text: "# Leave\n\nEveryone gets 25 vacation days a year." };
   const travel = { document: "travel.txt", text: "Trains are booked in second class." };
   expect(await gateway.search("words", "booking a train")).toMatchObject([travel]);
   expect(await gateway.search("words", "vacation days")).toMatchObject([leave]);
