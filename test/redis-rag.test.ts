@@ -29,6 +29,7 @@ async function groundedIn(redis, store = {}) {
   return {
     gateway,
     mock,
+    change: (fields) => gateway.deploy({ ...config, vector_dbs: { far: { ...config.vector_dbs.far, ...fields } } }),
     async fill() {
       expect((await put("", JSON.stringify({ vector_db: "far" }))).ok).toBe(true);
       expect((await put("/documents/leave.md", `# Leave\n\n${PASSAGE}`)).ok).toBe(true);
@@ -81,6 +82,21 @@ describeWithRedis("retrieval from Redis", () => {
     await rig.fill();
     await rig.expectGrounded();
     expect(rig.gateway.output()).not.toContain("p@ss/word");
+  });
+
+  test("checks the password and the certificate, and logs no password", async () => {
+    const redis = await startSecureRedis();
+    await using rig = await groundedIn(redis);
+    await rig.fill();
+    for (const fields of [{ password: "not-the-password" }, { tls: {} }]) {
+      await rig.change(fields);
+      expect((await refusal(rig.gateway.chat(QUESTION), 502)).code).toBe("ERR-268");
+    }
+    const url = redis.config.url.replace("//", `//sluice:${encodeURIComponent(redis.config.password)}@`);
+    await rig.change({ url, username: undefined, password: undefined });
+    await rig.expectGrounded();
+    expect(rig.gateway.output()).toContain("WRONGPASS");
+    expect(rig.gateway.output()).not.toMatch(/not-the-password|ss\/word|ss%2Fword/);
   });
 
   test("crosses no scope", async () => {
