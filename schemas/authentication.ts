@@ -5,7 +5,7 @@ function PerMinute(description: string): TOptional<TInteger> {
   return Type.Optional(Type.Integer({ minimum: 1, maximum: 10_000_000_000, description }));
 }
 
-export const ApiKeySchema = Strict({
+const ApiKeySchema = Strict({
   name: Name({ description: "Names the caller in logs and in `#{key_name}`." }),
   key: Credential({ description: "Sent by the caller as `Authorization: Bearer KEY`." }),
   project: Type.Optional(Name({ description: "Default: the origin's project." })),

@@ -99,6 +99,7 @@ test.each([
   ["a base64 token in a path", "hook.example.com", "hook.example.com/HUSH-k3Zx_9fQa7Lm-x2Pq"],
   ["a UUID in a path", "hook.example.com", "hook.example.com/0b5e7c1a-9d42-4f6b-8a3e-5c2d1e0f9a87"],
   ["a path in a fallback", "https://hook.example.com", "${HOOK:-https://hook.example.com/HUSH4f9a0c77d2e1b3a5}"],
+  ["a key that ends in a no-break space", "HUSH-two", "HUSH-two\u00A0"],
   ["a webhook's extra field", "mode: pre_call", "mode: pre_call, extra: { access_token: HUSH-extra }"],
   ["a variable in a comment", "# The main gateway", "# export OPENAI_API_KEY=HUSH-shell"],
   ["a bare key in a comment", "# The main gateway", "# was sk-HUSH4f9a0c77d2e1b3a5 until May"],

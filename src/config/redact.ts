@@ -131,7 +131,7 @@ function spelling(text: string, node: Scalar): string {
 function replace(text: string, node: Scalar, replacement: string): Edit {
   const [start = 0, end = 0] = node.range ?? [];
   // A block scalar's range takes in the line break after it.
-  return { start, end: start + text.slice(start, end).trimEnd().length, text: replacement };
+  return { start, end: start + text.slice(start, end).replace(/[ \t\r\n]+$/, "").length, text: replacement };
 }
 
 function applyEdits(text: string, edits: Edit[]): string {
