@@ -82,7 +82,8 @@ export class CoreEngine implements Engine {
 
   async #postings(index: StoredIndex, terms: string[]): Promise<Postings> {
     const prefix = prefixOf(this.redis, index);
-    const keys = terms.map((term) => `${prefix}t:${term}`);
+    // Keys show in slow logs and key listings, so they hold no word of a document or a question.
+    const keys = terms.map((term) => `${prefix}t:${Bun.SHA1.hash(term, "hex")}`);
     const [state, ...found] = await this.redis.callForBytes<(Buffer | null)[]>("mget", `${prefix}state`, ...keys);
     const lists = found.map((list) =>
       list ? new DataView(list.buffer, list.byteOffset, list.length) : new DataView(new ArrayBuffer(0)),

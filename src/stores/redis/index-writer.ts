@@ -19,6 +19,7 @@ function step(body: string): Script {
     local prefix, state = KEYS[1]:sub(1, -6), cjson.decode(json)
     if state.version ~= tonumber(ARGV[1]) then return 'overtaken' end
     local isCore = state.engine == 'core'
+    local function postingsKey(term) return prefix .. 't:' .. redis.sha1hex(term) end
     ${body}
     json = cjson.encode(state)
     redis.call('SET', KEYS[1], json)
@@ -48,7 +49,7 @@ const ADD = step(`
       end
     end
   end
-  for term, bytes in pairs(postings) do redis.call('APPEND', prefix .. 't:' .. term, bytes) end`);
+  for term, bytes in pairs(postings) do redis.call('APPEND', postingsKey(term), bytes) end`);
 
 /** ARGV: the document's name, and its length in terms. */
 const SWAP = step(`
@@ -81,7 +82,7 @@ const SWEEP = step(`
     return low * 8
   end
   for term in pairs(terms) do
-    local key = prefix .. 't:' .. term
+    local key = postingsKey(term)
     local all = not state.dropped and redis.call('GET', key) or ''
     local kept = all:sub(1, offsetOf(all, from)) .. all:sub(offsetOf(all, to) + 1)
     if kept == '' then redis.call('UNLINK', key) else redis.call('SET', key, kept) end
