@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import pLimit from "p-limit";
 import { internalError, invalidRequest, Refusal } from "../core/refusal.ts";
 import { describeError, log } from "../telemetry/log.ts";
 import { counter, gauge } from "../telemetry/metrics.ts";
@@ -40,7 +41,7 @@ export class LiveConfig implements Follower {
   /** Why the file, or the fleet's newest version, is not in force. */
   #heldBack: ConfigRefusal | undefined;
   #unloadable: { id: string; at: number } | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #watcher: Disposable | undefined;
 
   constructor(
@@ -63,7 +64,7 @@ export class LiveConfig implements Follower {
 
   async stop(): Promise<void> {
     this.#watcher?.[Symbol.dispose]();
-    await this.#turn;
+    await this.#inTurn(() => {});
     await this.home.leave?.();
   }
 
@@ -150,12 +151,6 @@ export class LiveConfig implements Follower {
       refusal: this.#heldBack,
       seen_at: new Date().toISOString(),
     };
-  }
-
-  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(change);
-    this.#turn = result.catch(() => {});
-    return result;
   }
 
   #change(source: VersionSource, bases: Bases, textOf: () => Promise<string>): Promise<Applied> {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { unavailable } from "../../core/refusal.ts";
 import { lua, type RedisConnection } from "./connection.ts";
 
@@ -23,7 +24,7 @@ const EXPIRE = lua(`if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('PE
 export class Lease {
   /** What `key` holds during this side's turn. A write that checks it cannot come from a holder that stalled. */
   token = "";
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly redis: RedisConnection,
@@ -31,9 +32,7 @@ export class Lease {
   ) {}
 
   hold<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(() => this.#takeTurn(work));
-    this.#turn = result.catch(() => {});
-    return result;
+    return this.#inTurn(() => this.#takeTurn(work));
   }
 
   async #takeTurn<Result>(work: () => Promise<Result>): Promise<Result> {

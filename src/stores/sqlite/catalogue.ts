@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import type {
   Catalogue,
   Collection,
@@ -33,7 +34,7 @@ export class SqliteCatalogue implements Catalogue {
   /** Only for readers, who never change a record that they are given. */
   readonly #byScope: Map<string, KnowledgeBase[]> | undefined;
   #generation = 0;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(dataDir: string, access: Access) {
     this.#file = new SqliteFile(join(dataDir, "catalogue.sqlite"), access, FORMAT);
@@ -71,9 +72,7 @@ export class SqliteCatalogue implements Catalogue {
 
   /** A `data_dir` has one writer, this one, so a queue is enough. */
   exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
+    return this.#inTurn(work);
   }
 
   async saveCollection(collection: Collection): Promise<void> {
