@@ -4,6 +4,7 @@ import { MissingIndex } from "../../src/knowledge/errors.ts";
 import { newIndexId } from "../../src/knowledge/passage-store.ts";
 import { retrieve } from "../../src/knowledge/retrieve.ts";
 import { acrossAllProjects, projectScope } from "../../src/knowledge/scope.ts";
+import { seeded } from "./random.ts";
 
 const AWKWARD = ["acme", "ACME", "acme ", "acme,evil", "ac*", "a\\-b", "a-b", "a\0b", "a", 'x" or "1', "東京", "%"];
 export const within = (indexes, minScore = 0) => ({ indexes, limit: 20, minScore, cancellation: new Cancellation() });
@@ -95,10 +96,6 @@ export function catalogueContract(writer, reader) {
   });
 }
 
-function seeded(seed) {
-  return () => (seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
-}
-
 function unitVector(random, dimension) {
   const vector = Float32Array.from({ length: dimension }, () => random() - 0.5);
   const length = Math.hypot(...vector);
@@ -117,7 +114,7 @@ export function isolationContract(store, catalogue) {
   }
 
   test("no passage crosses a scope, whatever the ids", async () => {
-    const random = seeded(4);
+    const random = seeded(4).next;
     const pieces = [...AWKWARD, ":", "{", "}", "|", "*", "\n", '","', "é", "e\u0301", "😀", "x}|@t:{"];
     const piece = () => pieces[Math.floor(random() * pieces.length)];
     const id = () => piece() + (random() < 0.5 ? piece() : "");
@@ -147,7 +144,7 @@ export function isolationContract(store, catalogue) {
   });
 
   test("a tenant with 0.1% of a collection's vectors finds its own nearest", async () => {
-    const random = seeded(5);
+    const random = seeded(5).next;
     const passages = (count) =>
       Array.from({ length: count }, (_, at) => ({ text: `${at}`, vector: unitVector(random, 4) }));
     const own = passages(10);
