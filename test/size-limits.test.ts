@@ -2,8 +2,9 @@ import { expect, test } from "bun:test";
 import { MAX_MASKED_VALUES } from "../src/core/placeholders.ts";
 import { MAX_JSON_DEPTH, MAX_JSON_VALUES } from "../src/dialects/parse-json.ts";
 import { MAX_TEXTS } from "../src/dialects/view-builder.ts";
+import { until } from "./support/gateway.ts";
 import { answerOf, guardedAction, requestOf } from "./support/large-shapes.ts";
-import { chatEvents, chunk, event, sse } from "./support/mock.ts";
+import { chatEvents, chunk, completion, event, sse } from "./support/mock.ts";
 import { askStream, refusal, streamedText, useGateway } from "./support/suite.ts";
 
 const { mock, gateway, route } = useGateway();
@@ -42,6 +43,19 @@ test.each([
   expect((await refusal(gateway.chat("hi"), 502)).code).toBe("answer_too_large");
   mock.onChat(() => json(build(0)));
   expect((await gateway.chat("hi")).status).toBe(200);
+});
+
+test("requests of very many texts share a budget, which is given back", async () => {
+  await route({ guardrails: { external: [mock.webhook()] } });
+  const gate = Promise.withResolvers();
+  mock.onChat(() => gate.promise.then(() => completion("done")));
+  const body = requestOf("tools", MAX_TEXTS - 1);
+  const held = Array.from({ length: 5 }, () => post(body));
+  await until(() => mock.modelCalls().length === 5);
+  expect((await refusal(post(body), 503)).code).toBe("overloaded");
+  gate.resolve();
+  for (const response of await Promise.all(held)) await gateway.logLine(response.headers.get("x-request-id"));
+  expect((await post(body)).status).toBe(200);
 });
 
 test("a form has at most 1000 fields", async () => {

@@ -5,6 +5,7 @@ import type { Placeholders } from "./placeholders.ts";
 import { Refusal } from "./refusal.ts";
 import type { Reply, TextReply, Usage } from "./reply.ts";
 import type { Segment, TextView } from "./text.ts";
+import { reserveTexts } from "./text-budget.ts";
 
 export interface Caller {
   /** The origin's name in the config, not the Host header. */
@@ -101,6 +102,7 @@ export class Exchange {
   usage: Usage | undefined;
 
   #view: TextView | undefined;
+  #releaseTexts: (() => void) | undefined;
   #finishers: (() => void)[] | undefined;
   #isFinished = false;
 
@@ -124,6 +126,9 @@ export class Exchange {
   ownView(): TextView {
     if (this.#view) return this.#view;
     const view = this.dialect.requestView(this.request.body);
+    this.#releaseTexts?.();
+    this.#releaseTexts = reserveTexts(view.segments.length);
+    if (this.#releaseTexts) this.onFinish(this.#releaseTexts);
     const { files } = this.request;
     return (this.#view = files ? Object.assign(view, { unreadable: true }) : view);
   }

@@ -10,6 +10,10 @@ const UNFINISHED_OR_ESCAPE = new RegExp(
   "g",
 );
 
+// One call decodes a whole run, with the plain text between its escapes.
+const SHORT_RUN = String.raw`\\[/bfnrt](?:\\[/bfnrt]|[^"\\\x00-\x1f]){0,512}`;
+const RUN_OR_ESCAPE = new RegExp(`${SHORT_RUN}|${ESCAPE.source}`, "g");
+
 const meaningOf = (escape: string): string => JSON.parse(`"${escape}"`) as string;
 const plainest = (escape: string): string => JSON.stringify(meaningOf(escape)).slice(1, -1);
 const readable = (escape: string): string => meaningOf(escape).replace(/["\\]/g, "\\$&");
@@ -18,7 +22,7 @@ const SHORT_ESCAPES = new Map([...'"\\/bfnrt'].map((letter) => [`\\${letter}`, r
 /** Decodes every escape but those of `"` and `\`, which keep the strings' ends recognisable. */
 export function decodeEscapes(json: string): string {
   if (!json.includes("\\")) return json;
-  return json.replace(ESCAPE, (escape) => SHORT_ESCAPES.get(escape) ?? readable(escape));
+  return json.replace(RUN_OR_ESCAPE, (escape) => SHORT_ESCAPES.get(escape) ?? readable(escape));
 }
 
 /** If `text` is JSON, the same JSON with no `\u` escape that it can do without. */
