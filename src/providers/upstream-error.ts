@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../core/json.ts";
 import { Refusal } from "../core/refusal.ts";
-import type { ProviderCall } from "./provider.ts";
+import type { ProviderCall, ProviderConfig } from "./provider.ts";
 
 const MAX_MESSAGE_CHARS = 600;
 const LABEL = /^[A-Za-z][A-Za-z_.]{0,63}$/;
@@ -12,17 +12,24 @@ const WORD = /\w[\w@.+-]{3,}\w/g;
 // Each probe is a pass over the request, so a longer one is taken to be quoted rather than hold up the worker.
 const MAX_SEARCHED_CHARS = 4 * 1024 * 1024;
 const CREDENTIAL_EDGE = 8;
+const URL_TOKEN = /[^/?&=]{16,}/g;
+
+/** The key, and any part of the URL's path or query that is long enough to be one. */
+export function credentialsOf({ api_key, base_url = "" }: ProviderConfig): string[] {
+  const url = URL.parse(base_url);
+  const tokens = (url && (url.pathname + url.search).match(URL_TOKEN)) ?? [];
+  return api_key ? [api_key, ...tokens] : tokens;
+}
 
 /** A provider's failure, with its status. Its message helps the caller, and is kept unless it quotes the request. */
 export function upstreamError(
   status: number,
   body: Json,
   call: ProviderCall,
-  credentials: (string | undefined)[],
+  secrets: string[],
   retryAfter?: string | null,
 ): Refusal {
   const details = isObject(body) ? (isObject(body.error) ? body.error : body) : {};
-  const secrets = credentials.filter((credential) => credential !== undefined);
   const texts = call.exchange.view().segments.map((segment) => segment.text);
   const label = (value: Json, otherwise: string): string =>
     typeof value === "string" && LABEL.test(value) && ![...secrets, ...texts].some((text) => text.includes(value))

@@ -9,7 +9,7 @@ import { usageIn } from "../dialects/usage.ts";
 import { discard, readBytes, readText } from "../outbound/body.ts";
 import { outbound } from "../outbound/client.ts";
 import type { Provider, ProviderCall, ProviderConfig } from "./provider.ts";
-import { upstreamError } from "./upstream-error.ts";
+import { credentialsOf, upstreamError } from "./upstream-error.ts";
 
 const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_MODEL_CHARS = 2048;
@@ -24,6 +24,7 @@ export function speakOpenAi(
   urlOf: (call: ProviderCall) => string,
 ): Provider {
   const jsonHeaders = { ...headers, "content-type": "application/json" };
+  const credentials = credentialsOf(config);
   return async (call) => {
     const body = encodeRequest(call);
     const response = await outbound.send({
@@ -33,7 +34,7 @@ export function speakOpenAi(
       allowPrivate: config.allow_private_base_url,
       cancellation: call.cancellation,
     });
-    return readReply(response, call, config.api_key);
+    return readReply(response, call, credentials);
   };
 }
 
@@ -66,14 +67,14 @@ function encodeRequest({ request, model }: ProviderCall): string | Uint8Array | 
   return form;
 }
 
-async function readReply(response: Response, call: ProviderCall, credential: string | undefined): Promise<Reply> {
+async function readReply(response: Response, call: ProviderCall, credentials: string[]): Promise<Reply> {
   const { status, headers } = response;
   if (!response.ok) {
-    throw upstreamError(status, await readErrorBody(response), call, [credential], headers.get("retry-after"));
+    throw upstreamError(status, await readErrorBody(response), call, credentials, headers.get("retry-after"));
   }
   const contentType = headers.get("content-type") ?? "application/json";
   if (/^text\/event-stream/i.test(contentType))
-    return { kind: "stream", events: relayEvents(response, call, credential) };
+    return { kind: "stream", events: relayEvents(response, call, credentials) };
   if (!TEXTUAL.test(contentType)) return { kind: "binary", status, contentType, chunks: response.body ?? [] };
   let body: string;
   if (call.request.files) {
@@ -82,24 +83,24 @@ async function readReply(response: Response, call: ProviderCall, credential: str
     if (!isUtf8(bytes)) return { kind: "binary", status, contentType, chunks: [bytes] };
     body = decoder.decode(bytes);
   } else body = await readText(response, call.maxAnswerBytes);
-  throwIfError(body, call, credential);
+  throwIfError(body, call, credentials);
   call.exchange.usage = usageIn(body);
   return { kind: "text", status, contentType, body };
 }
 
 /** Providers report some failures under a 200, in a body or in an event. */
-function throwIfError(json: string, call: ProviderCall, credential: string | undefined): void {
+function throwIfError(json: string, call: ProviderCall, credentials: string[]): void {
   if (!json.includes('"error"')) return;
   const parsed = parseOrUndefined(json);
   if (!isObject(parsed)) return;
   const source = parsed.type === "response.failed" && isObject(parsed.response) ? parsed.response : parsed;
-  if (source.error || source.type === "error") throw upstreamError(502, source, call, [credential]);
+  if (source.error || source.type === "error") throw upstreamError(502, source, call, credentials);
 }
 
 async function* relayEvents(
   response: Response,
   call: ProviderCall,
-  credential: string | undefined,
+  credentials: string[],
 ): AsyncGenerator<ServerEvent[]> {
   const { exchange } = call;
   const { dialect } = exchange;
@@ -112,8 +113,8 @@ async function* relayEvents(
       if (lingering) continue;
       for (const [index, event] of events.entries()) {
         try {
-          if (event.event === "error") throw upstreamError(502, parseOrUndefined(event.data), call, [credential]);
-          throwIfError(event.data, call, credential);
+          if (event.event === "error") throw upstreamError(502, parseOrUndefined(event.data), call, credentials);
+          throwIfError(event.data, call, credentials);
         } catch (error) {
           if (index > 0) yield events.slice(0, index);
           throw error;

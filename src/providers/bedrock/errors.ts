@@ -2,7 +2,7 @@ import { CredentialsUnavailable } from "../../aws/credentials.ts";
 import { isObject, type Json } from "../../core/json.ts";
 import { Refusal, upstreamFailure } from "../../core/refusal.ts";
 import type { ProviderCall } from "../provider.ts";
-import { upstreamError } from "../upstream-error.ts";
+import { credentialsOf, upstreamError } from "../upstream-error.ts";
 import type { BedrockConfig } from "./config.ts";
 
 /** Bedrock reports a model's timeout and a model's failure as the client's fault. */
@@ -32,7 +32,13 @@ function refusalOf(
     status === 401 || status === 403
       ? "Bedrock refused the gateway's credentials or their permissions"
       : message.replace(ARN, "[redacted]");
-  return upstreamError(MODEL_FAULTS[status] ?? status, { code, message: shown }, call, [config.api_key], retryAfter);
+  return upstreamError(
+    MODEL_FAULTS[status] ?? status,
+    { code, message: shown },
+    call,
+    credentialsOf(config),
+    retryAfter,
+  );
 }
 
 export function httpError(
