@@ -1,5 +1,14 @@
 import { expect, test } from "bun:test";
-import { appendFileSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { VERSIONS_KEPT } from "../src/config/versions.ts";
 import { sluice } from "./support/cli.ts";
@@ -129,7 +138,10 @@ test("the history is bounded and private, and outlasts a restart", async () => {
   const directory = join(gateway.dir, ".sluice/config");
   const modes = readdirSync(directory).map((name) => statSync(join(directory, name)).mode & 0o777);
   expect(modes).toEqual(Array(VERSIONS_KEPT).fill(0o600));
-  const again = await startGateway(guarded("last"), { dir: gateway.dir });
+  // A copy, since the other tests' gateway holds this data_dir.
+  const dir = join(gateway.dir, "restarted");
+  cpSync(directory, join(dir, ".sluice/config"), { recursive: true });
+  const again = await startGateway(guarded("last"), { dir });
   const status = await again.adminJson("/admin/config/status").finally(again.stop);
   expect(status).toMatchObject({ version, source: "push" });
 });

@@ -162,6 +162,9 @@ test.concurrent("what outlasts the drain ends as an error", async () => {
 
 test.concurrent("a stdout that nobody reads stalls neither requests nor shutdown", async () => {
   await using rig = await start();
+  // Frees its data_dir for the gateway below.
+  rig.gateway.child.kill("SIGKILL");
+  await rig.gateway.child.exited;
   // The shell gives the gateway a real pipe, whose reader takes one line and then only holds it open.
   const fifo = join(rig.gateway.dir, "stdout");
   Bun.spawnSync(["mkfifo", fifo]);

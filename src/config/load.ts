@@ -33,6 +33,8 @@ export interface LoadOptions {
   running?: ProxyConfig;
   /** In a fleet, this host's `proxy` section as its file has it. It takes the place of any in the text. */
   localProxy?: JsonObject;
+  /** Anchors relative paths when the text is named by something other than its file. */
+  directory?: string;
 }
 
 const SYNTAX_REMEDIES: Record<string, string> = {
@@ -45,7 +47,7 @@ const SYNTAX_REMEDIES: Record<string, string> = {
 export function loadConfig(
   text: string,
   file: string,
-  { environment = process.env, running, localProxy }: LoadOptions = {},
+  { environment = process.env, running, localProxy, directory = dirname(resolve(file)) }: LoadOptions = {},
 ): LoadedConfig {
   const lines = new LineCounter();
   const document = parseConfig(text, lines);
@@ -58,7 +60,6 @@ export function loadConfig(
   }
   const references = new References(problems.at(), environment);
   const conformer = new Conformer(problems.at(), references, () => problems.recover());
-  const directory = dirname(resolve(file));
 
   // Secret backends come first, since the rest refers to them.
   const { secrets, ...proxy } = isObject(source.proxy) ? source.proxy : {};

@@ -1,3 +1,4 @@
+import { dirname, resolve } from "node:path";
 import type { RedisConfig } from "../../schemas/redis.ts";
 import type { ConfigHome } from "../config/home.ts";
 import { loadConfig, type LoadedConfig } from "../config/load.ts";
@@ -17,7 +18,7 @@ export async function joinFleet(
   text: string,
   localProxy: JsonObject,
 ): Promise<{ loaded: LoadedConfig; home: ConfigHome }> {
-  const options = { localProxy };
+  const options = { localProxy, directory: dirname(resolve(path)) };
   let proxy;
   try {
     ({ proxy } = loadConfig("origins: {}", path, options).config);
