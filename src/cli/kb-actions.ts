@@ -19,7 +19,8 @@ export async function list(name: string | undefined, options: KbOptions): Promis
     const path = ["knowledge-bases", name, "documents"];
     const { documents } = await client.call<{ documents: DocumentView[] }>("GET", path);
     if (documents.length === 0) return console.log(`${name} has no documents.`);
-    return console.table(documents, ["name", "status", "passages", "updated_at", "error"]);
+    const rows = documents.map((document) => (document.warning ? { error: document.warning, ...document } : document));
+    return console.table(rows, ["name", "status", "passages", "updated_at", "error"]);
   }
   const { knowledge_bases: bases } = await client.call<{ knowledge_bases: BaseView[] }>("GET", ["knowledge-bases"]);
   if (bases.length === 0) return console.log(`Project ${client.project} has no knowledge bases.`);

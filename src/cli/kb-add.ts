@@ -44,17 +44,20 @@ export async function add(name: string, paths: string[], options: AddOptions): P
   const budget = new ByteBudget(2 * MAX_DOCUMENT_BYTES, UPLOADS_AT_ONCE);
   const tally = { added: 0, replaced: 0, unchanged: 0, removed: 0, failed: 0, skipped: skipped.length };
   const failures = new Map<string, string>();
+  const warnings = new Map<string, string>();
   const fail = (document: string, cause: string): void => void (tally.failed = failures.set(document, cause).size);
 
   async function upload(document: string, file: string): Promise<void> {
     const { size } = statSync(file);
     if (size > MAX_DOCUMENT_BYTES) return fail(document, oversized().message);
-    const { outcome } = await budget.spend(size, async () => {
+    const { outcome, warning } = await budget.spend(size, async () => {
       const [bytes, before] = [readFileSync(file), known.get(document)];
-      if (before?.status === "ready" && before.hash === Bun.SHA256.hash(bytes, "hex")) return { outcome: "unchanged" };
+      if (before?.status === "ready" && before.hash === Bun.SHA256.hash(bytes, "hex"))
+        return { ...before, outcome: "unchanged" };
       return client.call<DocumentView>("PUT", [...path, document], new Blob([bytes]));
     });
     tally[outcome as keyof typeof tally]++;
+    if (warning) warnings.set(document, warning);
   }
 
   async function remove(document: string): Promise<void> {
@@ -80,7 +83,7 @@ export async function add(name: string, paths: string[], options: AddOptions): P
       console.error(`Kept ${count(gone.length, "document")} with no file, as a new file failed; --force removes them.`);
   } finally {
     bar.stop();
-    for (const [document, cause] of [...failures].sort()) console.error(`${document}: ${cause}`);
+    for (const [document, cause] of [...failures, ...warnings].sort()) console.error(`${document}: ${cause}`);
   }
   for (const file of skipped.slice(0, FEW)) console.error(`${file}: skipped, as its type cannot be read`);
   const parts = Object.entries(tally).flatMap(([outcome, amount]) => (amount > 0 ? `${amount} ${outcome}` : []));
