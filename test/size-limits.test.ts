@@ -49,7 +49,7 @@ test("requests of very many texts share a budget, which is given back", async ()
   await route({ guardrails: { external: [mock.webhook()] } });
   const gate = Promise.withResolvers();
   mock.onChat(() => gate.promise.then(() => completion("done")));
-  const body = requestOf("tools", MAX_TEXTS - 1);
+  const body = requestOf("tools", 170_000);
   const held = Array.from({ length: 5 }, () => post(body));
   await until(() => mock.modelCalls().length === 5);
   expect((await refusal(post(body), 503)).code).toBe("overloaded");

@@ -125,8 +125,8 @@ export class Exchange {
   /** The body's text, without what was retrieved. */
   ownView(): TextView {
     if (this.#view) return this.#view;
-    const view = this.dialect.requestView(this.request.body);
     this.#releaseTexts?.();
+    const view = this.dialect.requestView(this.request.body);
     this.#releaseTexts = reserveTexts(view.segments.length);
     if (this.#releaseTexts) this.onFinish(this.#releaseTexts);
     const { files } = this.request;

@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { invalidRequest, upstreamFailure } from "../core/refusal.ts";
 import type { Role, Segment, SegmentKind, TextView } from "../core/text.ts";
+import { admitTexts } from "../core/text-budget.ts";
 import { decodeEscapes, decodeLetters, EscapeEncoder, hasMoreBrackets, isJsonDocument } from "./json-text.ts";
 import { isLongInteger, MAX_JSON_VALUES } from "./parse-json.ts";
 
@@ -183,6 +184,7 @@ export class ViewBuilder implements TextView {
 
   #add(segment: Segment): void {
     if (this.segments.push(segment) > MAX_TEXTS) this.#refuse(`${MAX_TEXTS} separate texts`);
+    if (this.side === "request") admitTexts(this.segments.length);
   }
 
   /** For a string that may be parsed as JSON in its turn. */
