@@ -9,7 +9,7 @@ const TRIALS = `request:prose:1390000 request:prose:1400000 request:messages:200
   request:keys:990000 request:phones:100000 request:phones:1400000 request:escapes:11000000 request:nesting:999000
   request:nesting:11000000 answer:prose:1390000 answer:prose:1400000 answer:choices:199000 answer:choices:600000
   answer:parts:3000000 answer:addresses:1400000 answer:empties:11000000 request:prose:1390000:24
-  request:messages:200000:24 request:escapes:11000000:8 document:txt:67108864 document:txt:67108865 document:csv:500000 document:csv:67000000`;
+  request:messages:200000:24 request:escapes:11000000:8 request:tools:199000:100 document:txt:67108864 document:txt:67108865 document:csv:500000 document:csv:67000000`;
 
 async function attempt(trial: string): Promise<string> {
   const [side, shape, count, atOnce = 1] = trial.split(":");
