@@ -1,12 +1,13 @@
 import { OutboundFailure } from "./failure.ts";
+import { Holding, SMALL_BODY_BYTES } from "./holding.ts";
 
 /** Reads a whole body, and stops as soon as it passes `limit` bytes after decompression. */
 export function readBytes(response: Response, limit: number): Promise<Uint8Array> {
-  return isKnownToFit(response, limit) ? response.bytes() : readCounting(response, limit);
+  return isKnownToBeSmall(response, limit) ? response.bytes() : readCounting(response, limit);
 }
 
 export function readText(response: Response, limit: number): Promise<string> {
-  return isKnownToFit(response, limit) ? response.text() : readCounting(response, limit).then(String);
+  return isKnownToBeSmall(response, limit) ? response.text() : readCounting(response, limit).then(String);
 }
 
 /** An unread body keeps its connection. */
@@ -14,18 +15,18 @@ export function discard(response: Response): void {
   response.body?.cancel().catch(() => {});
 }
 
-function isKnownToFit({ headers }: Response, limit: number): boolean {
+function isKnownToBeSmall({ headers }: Response, limit: number): boolean {
   const length = headers.get("content-length");
-  return length !== null && Number(length) <= limit && !headers.has("content-encoding");
+  return length !== null && Number(length) <= Math.min(limit, SMALL_BODY_BYTES) && !headers.has("content-encoding");
 }
 
 async function readCounting(response: Response, limit: number): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
-  let size = 0;
+  using holding = new Holding();
   for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > limit) throw new OutboundFailure("oversize");
+    if (holding.size + chunk.length > limit) throw new OutboundFailure("oversize");
+    holding.add(chunk.length);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks, size);
+  return Buffer.concat(chunks, holding.size);
 }

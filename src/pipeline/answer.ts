@@ -16,6 +16,7 @@ import type { Adapter } from "../guardrails/external/adapter.ts";
 import { runAdapters } from "../guardrails/external/runner.ts";
 import { guardStream, mustHold } from "../guardrails/streams/guard.ts";
 import { filterParts, throughParts } from "../guardrails/streams/parts.ts";
+import { Holding } from "../outbound/holding.ts";
 import type { Route } from "./route.ts";
 import { WholeAnswer } from "./whole-answer.ts";
 
@@ -106,10 +107,10 @@ function keptSize(events: ServerEvent[]): number {
 
 /** A checked stream keeps its text, so it is bounded like a buffered answer. */
 async function* bounded(source: Events, limit: number): AsyncGenerator<ServerEvent[]> {
-  let size = 0;
+  using holding = new Holding();
   for await (const events of source) {
-    size += keptSize(events);
-    if (size > limit) throw upstreamFailure("answer_too_large", "the answer is larger than max_body_size");
+    holding.add(keptSize(events));
+    if (holding.size > limit) throw upstreamFailure("answer_too_large", "the answer is larger than max_body_size");
     yield events;
   }
 }
@@ -122,14 +123,17 @@ async function* observed(
   exchange: Exchange,
   limit: number,
 ): AsyncGenerator<ServerEvent[]> {
-  const assembler = dialect.assembler();
-  let size = 0;
+  let assembler: ReturnType<StreamDialect["assembler"]> | undefined = dialect.assembler();
+  using holding = new Holding();
   for await (const events of source) {
-    size += keptSize(events);
-    if (size <= limit) for (const event of events) assembler.add(event);
+    if (assembler && !(holding.tryAdd(keptSize(events)) && holding.size <= limit)) {
+      assembler = undefined;
+      holding[Symbol.dispose]();
+    }
+    for (const event of events) assembler?.add(event);
     yield events;
   }
-  if (size > limit) return;
+  if (!assembler) return;
   const answer = assembler.answer();
   keep(jsonReply(JSON.stringify(answer)), exchange);
   if (observers.length > 0) await runAdapters(observers, exchange.dialect.answerView(answer), "output", exchange);

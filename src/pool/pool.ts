@@ -6,6 +6,7 @@ import { log } from "../telemetry/log.ts";
 import { counter, gauge } from "../telemetry/metrics.ts";
 import type { MetricsTotal } from "../telemetry/metrics-total.ts";
 import type { RequestMessage, WorkerApi } from "./protocol.ts";
+import type { Client } from "./relay.ts";
 import type { RpcClient } from "./rpc.ts";
 import { StateSupervisor } from "./state-supervisor.ts";
 import { refuse } from "./unserved.ts";
@@ -58,11 +59,11 @@ export class WorkerPool {
     for (let count = 1; count < size; count++) this.#enlistInTurn();
   }
 
-  dispatch(message: RequestMessage, clientSignal: AbortSignal, onOver: () => void): Promise<Response> {
+  dispatch(message: RequestMessage, client: Client): Promise<Response> {
     let idlest = this.#ready[0];
-    if (!idlest) return this.#dispatchWhenReady(message, clientSignal, onOver);
+    if (!idlest) return this.#dispatchWhenReady(message, client);
     for (const worker of this.#ready) if (worker.load < idlest.load) idlest = worker;
-    return idlest.dispatch(message, clientSignal, onOver);
+    return idlest.dispatch(message, client);
   }
 
   playground(call: PlaygroundCall, clientSignal: AbortSignal): Promise<PlaygroundReport> {
@@ -184,10 +185,10 @@ export class WorkerPool {
     this.#enlistInTurn();
   }
 
-  async #dispatchWhenReady(message: RequestMessage, clientSignal: AbortSignal, onOver: () => void): Promise<Response> {
+  async #dispatchWhenReady(message: RequestMessage, client: Client): Promise<Response> {
     await within(this.#config.proxy.worker_timeout_ms, this.#arrival.promise);
-    if (this.isReady) return this.dispatch(message, clientSignal, onOver);
-    onOver();
+    if (this.isReady) return this.dispatch(message, client);
+    client.onOver();
     return refuse(unavailable("no_worker", "no worker is available"), message.id);
   }
 }

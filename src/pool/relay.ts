@@ -1,22 +1,18 @@
-import type { Refusal } from "../core/refusal.ts";
+import { internalError, Refusal } from "../core/refusal.ts";
 import type { Head } from "../pipeline/serve.ts";
+import { log } from "../telemetry/log.ts";
 import type { Outbox } from "./outbox.ts";
 import { type AnswerMessage, STREAM_WINDOW, type ToWorker } from "./protocol.ts";
 import { recordUnserved } from "./unserved.ts";
+import { type ByteBudget, wholeBody } from "./whole-body.ts";
 
 const encoder = new TextEncoder();
 
-// Past its 16 kB send buffer, Bun writes a plain body's headers a few bytes at a time, which triples the cost.
-const SEND_BUFFER_BYTES = 15 * 1024;
-
-function bodyOf(text: string): string | ReadableStream<Uint8Array> {
-  if (text.length * 3 < SEND_BUFFER_BYTES || Buffer.byteLength(text) < SEND_BUFFER_BYTES) return text;
-  return new ReadableStream({
-    start(controller): void {
-      controller.enqueue(encoder.encode(text));
-      controller.close();
-    },
-  });
+export interface Client {
+  signal: AbortSignal;
+  budget: ByteBudget;
+  /** Runs once, when the answer has ended or the client has left. */
+  onOver(): void;
 }
 
 /** The front's end of one request: turns the worker's messages into a Response. */
@@ -30,6 +26,7 @@ export class Relay {
   constructor(
     private readonly id: string,
     private readonly outbox: Outbox<ToWorker>,
+    private readonly client: Client,
     private readonly respond: (response: Response) => void,
     private readonly onOver: () => void,
   ) {}
@@ -37,8 +34,9 @@ export class Relay {
   receive(message: AnswerMessage): void {
     switch (message.kind) {
       case "reply":
-        this.respond(new Response(bodyOf(message.body), this.#initOf(message)));
-        return this.#finish();
+        // The request's own bytes make room first.
+        this.#finish();
+        return this.respond(this.#whole(message, message.body));
       case "begin":
         return this.#begin(message);
       case "chunk":
@@ -76,6 +74,17 @@ export class Relay {
   #initOf({ status, contentType, serverTiming, otherHeaders }: Head): ResponseInit {
     const headers = { "content-type": contentType, "x-request-id": this.id, "server-timing": serverTiming };
     return { status, headers: otherHeaders ? Object.assign(headers, JSON.parse(otherHeaders)) : headers };
+  }
+
+  #whole(head: Head, text: string): Response {
+    try {
+      return new Response(wholeBody(text, this.client.budget, this.client.signal), this.#initOf(head));
+    } catch (error) {
+      // The worker has already logged and counted the request.
+      const refusal = error instanceof Refusal ? error : internalError();
+      log.warn({ request_id: this.id, code: refusal.code }, "an answer was not delivered");
+      return refusal.toResponse(this.id);
+    }
   }
 
   #begin(head: Head): void {

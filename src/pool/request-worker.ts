@@ -1,3 +1,4 @@
+import { limitHoldings } from "../outbound/holding.ts";
 import { Deployment } from "../pipeline/deployment.ts";
 import { serve } from "../pipeline/serve.ts";
 import { stateLink } from "../state/link.ts";
@@ -38,6 +39,7 @@ export function runRequestWorker(port: Worker): void {
   const api: WorkerApi = {
     async prepare(config) {
       log.level = config.proxy.log_level;
+      limitHoldings(config.proxy.max_bytes_in_flight);
       await startSpans(config);
       const compiled = await Deployment.compile(config);
       prepared?.release();

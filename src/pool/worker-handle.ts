@@ -2,7 +2,7 @@ import { type Refusal, unavailable } from "../core/refusal.ts";
 import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
 import { Outbox } from "./outbox.ts";
 import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
-import { Relay } from "./relay.ts";
+import { type Client, Relay } from "./relay.ts";
 import { RpcClient } from "./rpc.ts";
 
 const KEEP_ALIVE_MS = 5000;
@@ -43,12 +43,11 @@ export class WorkerHandle {
     return this.#relays.size;
   }
 
-  /** `onOver` runs once, when the answer has ended or the client has left. */
-  dispatch(message: RequestMessage, clientSignal: AbortSignal, onOver: () => void): Promise<Response> {
+  dispatch(message: RequestMessage, client: Client): Promise<Response> {
     return new Promise((respond) => {
-      const relay = new Relay(message.id, this.#outbox, respond, () => {
+      const relay = new Relay(message.id, this.#outbox, client, respond, () => {
         this.#relays.delete(message.id);
-        onOver();
+        client.onOver();
       });
       this.#relays.set(message.id, relay);
       if (typeof message.body === "string") this.#outbox.send(message);
@@ -57,8 +56,8 @@ export class WorkerHandle {
         this.#outbox.flush();
         this.#worker.postMessage([message], [message.body.buffer as ArrayBuffer]);
       }
-      if (clientSignal.aborted) relay.clientLeft();
-      else clientSignal.addEventListener("abort", relay.clientLeft);
+      if (client.signal.aborted) relay.clientLeft();
+      else client.signal.addEventListener("abort", relay.clientLeft);
     });
   }
 

@@ -64,10 +64,11 @@ export class Front {
     // From here the deadlines are the route's own: a model may think in silence for minutes.
     server?.timeout(request, 0);
     const message = { kind: "request" as const, id, path, headers: JSON.stringify(headers), body, size: ticket.size };
-    return this.pool.dispatch(message, request.signal, () => {
+    const onOver = (): void => {
       // Bun keeps the setting for the connection, which would then stay open for ever.
       server?.timeout(request, IDLE_SECONDS);
       ticket.release();
-    });
+    };
+    return this.pool.dispatch(message, { signal: request.signal, budget: this.capacity, onOver });
   }
 }

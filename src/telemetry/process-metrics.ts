@@ -4,7 +4,7 @@ const memory = gauge("process_resident_memory_bytes", "Resident memory of the pr
 const cpu = counter("process_cpu_seconds_total", "CPU time of the process, all threads together.", []);
 const startTime = gauge("process_start_time_seconds", "When the process started, in seconds since 1970.", []);
 const requests = gauge("requests_in_flight", "Requests and open streams held now.", []);
-const bytes = gauge("request_bytes_in_flight", "Bytes of request bodies held now.", []);
+const bytes = gauge("request_bytes_in_flight", "Bytes of request bodies and large unread answers held now.", []);
 const maxRequests = gauge("requests_in_flight_limit", "proxy.max_in_flight.", []);
 const maxBytes = gauge("request_bytes_in_flight_limit", "proxy.max_bytes_in_flight.", []);
 
