@@ -3,7 +3,7 @@ import "../../workers/request.ts";
 
 declare const self: Worker;
 
-const FAULTS = {
+const FAULTS: Record<string, (body: string) => void> = {
   FAULT_EXIT: () => process.exit(1),
   FAULT_THROW: (body) =>
     setTimeout(() => {
@@ -17,8 +17,8 @@ const FAULTS = {
 const receive = self.onmessage;
 self.onmessage = (event) => {
   for (const { body } of event.data) {
-    const fault = typeof body === "string" && FAULTS[body.match(/FAULT_[A-Z]+/)?.[0]];
+    const fault = typeof body === "string" && FAULTS[body.match(/FAULT_[A-Z]+/)?.[0] ?? ""];
     if (fault) return void fault(body);
   }
-  receive.call(self, event);
+  receive?.call(self, event);
 };

@@ -1,0 +1,2 @@
+import "../test/support/faulty-worker.ts";
+import "./probe.ts";
