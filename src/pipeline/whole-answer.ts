@@ -1,7 +1,7 @@
 import type { Dialect } from "../core/dialect.ts";
 import type { JsonObject } from "../core/json.ts";
 import { type TextView, viewOfText } from "../core/text.ts";
-import { type ParsedJson, parseJsonObject } from "../dialects/parse-json.ts";
+import { type ParsedJson, parseAnswer } from "../dialects/parse-json.ts";
 
 /** A buffered answer, JSON or plain text, parsed only if something looks into it. */
 export class WholeAnswer {
@@ -14,10 +14,7 @@ export class WholeAnswer {
   ) {}
 
   get json(): JsonObject | undefined {
-    if (this.#parsed === undefined) {
-      const parsed = parseJsonObject(this.text, Infinity);
-      this.#parsed = typeof parsed === "string" ? null : parsed;
-    }
+    if (this.#parsed === undefined) this.#parsed = parseAnswer(this.text) ?? null;
     return this.#parsed?.value;
   }
 
