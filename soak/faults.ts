@@ -18,6 +18,7 @@ export interface Rig {
 type Fault = (rig: Rig, turn: number) => unknown;
 
 const CALLS_SPOILED = 4;
+const SPOILED_MS = 1000;
 const RUDE_CLIENTS = 4;
 const FLOOD = chatRequest("patient.test", "alpha", MARKER, { model: "flood", stream: true });
 
@@ -35,8 +36,12 @@ const inWorker =
 
 const spoil =
   (party: Party, ...mishaps: Mishap[]): Fault =>
-  ({ upstreams }) =>
-    upstreams.mishaps[party].push(...mishaps.flatMap((mishap) => Array<Mishap>(CALLS_SPOILED).fill(mishap)));
+  async ({ upstreams }) => {
+    const pending = upstreams.mishaps[party];
+    pending.push(...mishaps.flatMap((mishap) => Array<Mishap>(CALLS_SPOILED).fill(mishap)));
+    await Bun.sleep(SPOILED_MS);
+    pending.length = 0;
+  };
 
 /** Asks for a long stream, takes its first bytes, reads nothing for `holdMs`, and hangs up. */
 function rudeClient({ traffic }: Rig, holdMs: number): Promise<unknown> {

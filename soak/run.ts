@@ -76,23 +76,22 @@ async function strike(rig: Rig, { seed, seconds }: Options, goesOn: () => boolea
   do {
     const deck = faultsFor(rig);
     const gapMs = Math.min(LONGEST_FAULT_GAP_MS, (seconds * 1000) / (deck.length + 3));
-    const running: unknown[] = [];
+    const running = new Set<string>();
     while (deck.length > 0) {
       for (const [name, fault] of deck.splice(Math.floor(random() * deck.length), 1)) {
         struck[name] = (struck[name] ?? 0) + 1;
-        running.push(Promise.resolve(fault(rig, ++turn)).catch(() => {}));
+        running.add(name);
+        void Promise.allSettled([fault(rig, ++turn)]).then(() => running.delete(name));
       }
       if (goesOn()) await Bun.sleep(gapMs);
     }
-    let isOver = false;
-    void Promise.all(running).then(() => (isOver = true));
-    if (!(await eventually(() => isOver, 60))) throw new Error("a fault's own request was never answered");
+    if (!(await eventually(() => running.size === 0, 60))) throw new Error(`never ended: ${[...running].join(", ")}`);
   } while (goesOn());
   return struck;
 }
 
 async function drive(rig: Rig, options: Options, findings: Findings, report: Report): Promise<void> {
-  const { subject, traffic, upstreams } = rig;
+  const { subject, traffic } = rig;
   const startedAt = performance.now();
   const isBefore = (share: number): boolean =>
     subject.isRunning &&
@@ -112,7 +111,6 @@ async function drive(rig: Rig, options: Options, findings: Findings, report: Rep
   traffic.start(() => isStriking && subject.isRunning && traffic.sent < options.requests);
   report.faults = await strike(rig, options, () => isBefore(1)).finally(() => (isStriking = false));
   await drain();
-  for (const pending of Object.values(upstreams.mishaps)) pending.length = 0;
   await checkService(rig, findings);
   report.after = await settle(rig, findings, (level) => (before ? excessOver(before, level) : []));
 }

@@ -67,6 +67,8 @@ export class Upstreams {
       start(controller): void {
         controller.enqueue(Buffer.from(body.slice(0, body.length / 2)));
         if (mishap === "reset") setTimeout(() => controller.error(), 20);
+        // A document waits minutes for its embedder, which is longer than a short run.
+        else if (party === "embedder") setTimeout(() => controller.error(), 3000);
       },
     });
     return new Response(half, { headers });
