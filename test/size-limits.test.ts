@@ -90,3 +90,12 @@ test("an event, and a checked stream's count of texts, are bounded", async () =>
   expect(await read([...choices(4096), "[DONE]"].map(event))).toBe(4096);
   expect(await read([...choices(4097), "[DONE]"].map(event))).toBe("answer_too_large");
 });
+
+test.each([
+  ["objects", () => answerOf("empties", 2_000_000)],
+  ["levels", () => `{"choices":${"[".repeat(MAX_JSON_DEPTH)}${"]".repeat(MAX_JSON_DEPTH)}}`],
+])("an answer of too many %s is refused, not read as plain text", async (_, build) => {
+  await route(guardedAction(mock));
+  mock.onChat(() => json(build()));
+  expect((await refusal(gateway.chat("hi"), 502)).code).toBe("answer_too_large");
+});

@@ -31,8 +31,6 @@ const TYPES: FileType[] = [
   { name: "JSONL", extensions: [".jsonl", ".ndjson"], load: async () => (await import("./jsonl.ts")).extractJsonl },
 ];
 
-export const FILE_EXTENSIONS: string[] = TYPES.flatMap(({ extensions }) => extensions);
-
 export function findFileType(documentName: string): FileType | undefined {
   const extension = extname(documentName).toLowerCase();
   return TYPES.find(({ extensions }) => extensions.includes(extension));
@@ -41,6 +39,6 @@ export function findFileType(documentName: string): FileType | undefined {
 export function fileTypeOf(documentName: string): FileType {
   const type = findFileType(documentName);
   if (type) return type;
-  const known = FILE_EXTENSIONS.filter(Boolean);
+  const known = TYPES.flatMap(({ extensions }) => extensions).filter(Boolean);
   throw unreadableDocument(`is of a type that cannot be read; the types are ${known.join(", ")}`, 415);
 }
