@@ -1,9 +1,17 @@
 import { expect, test } from "bun:test";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { EXTENSIONS } from "../src/console/pages/knowledge/file-types.ts";
+import { fileTypeOf } from "../src/knowledge/extract/registry.ts";
 import { describeInBrowser, useBrowser } from "./support/browser.ts";
 import { useGrounding } from "./support/grounding.ts";
 
 const { mock, gateway, deploy } = useGrounding();
 const MARKUP = "<img src=x onerror=alert(1)>";
+
+test("the console knows the file types that the gateway reads", () => {
+  expect(() => fileTypeOf("logo.svg")).toThrow(new RegExp(`the types are ${EXTENSIONS.join(", ")}$`));
+});
 
 describeInBrowser("the console", () => {
   const open = useBrowser();
@@ -32,6 +40,18 @@ describeInBrowser("the console", () => {
     await page.getByLabel("Question").fill("vacation");
     await press("Search");
     expect(await page.getByRole("list", { name: "Passages" }).innerText()).toContain(`25 days. ${MARKUP}`);
+
+    const folder = mkdtempSync(join(gateway.dir, "folder-"));
+    for (const name of ["Rota.MD", "logo.svg", "~$lock.docx"]) writeFileSync(join(folder, name), "Shifts");
+    const browser = await page.context().newCDPSession(page);
+    const { x, y } = await page.getByText("Drop files").boundingBox();
+    const data = { items: [], files: [folder], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"])
+      await browser.send("Input.dispatchDragEvent", { type, x, y, data });
+    await row("Rota.MD").getByText("Ready").waitFor();
+    expect(await row(/logo|lock/).count()).toBe(0);
+    await page.getByText("Skipped 1 file").waitFor();
+
     await press("Remove broken.pdf");
     await press("Remove document");
     await row("broken.pdf").waitFor({ state: "detached" });

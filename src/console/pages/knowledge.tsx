@@ -7,7 +7,7 @@ import { api, path } from "../api.ts";
 import { linkTo, useLoad, useRoute } from "../hooks.ts";
 import { Button, Field, Select } from "../ui/controls.tsx";
 import { Badge, Empty, ErrorNotice, Page } from "../ui/display.tsx";
-import { counted } from "./activity/format.ts";
+import { counted } from "../format.ts";
 import { Base } from "./knowledge/base.tsx";
 import { CreateDialog } from "./knowledge/create.tsx";
 

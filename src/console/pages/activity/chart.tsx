@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Activity, Tally } from "../../../telemetry/history.ts";
-import { clock, figure } from "./format.ts";
+import { clock, figure } from "../../format.ts";
 
 export interface Series {
   label: string;

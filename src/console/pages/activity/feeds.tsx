@@ -5,7 +5,7 @@ import { api } from "../../api.ts";
 import { linkTo, useLoad } from "../../hooks.ts";
 import { Badge, Card, type Column, Empty, ErrorNotice, Table, type Tone } from "../../ui/display.tsx";
 import { formatMs } from "../../waterfall.tsx";
-import { clock } from "./format.ts";
+import { clock } from "../../format.ts";
 
 const ROWS = 50;
 

@@ -5,7 +5,7 @@ import { api } from "../../api.ts";
 import { useLoad } from "../../hooks.ts";
 import { Badge, Card, type Column, ErrorNotice, Table, type Tone } from "../../ui/display.tsx";
 import { formatMs } from "../../waterfall.tsx";
-import { counted } from "./format.ts";
+import { counted } from "../../format.ts";
 
 type Host = HostList["hosts"][number];
 

@@ -6,7 +6,7 @@ import { useAction, useLoad } from "../../hooks.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Card, ErrorNotice, Notice } from "../../ui/display.tsx";
-import { counted } from "../activity/format.ts";
+import { counted } from "../../format.ts";
 import { Documents } from "./documents.tsx";
 import { Search } from "./search.tsx";
 

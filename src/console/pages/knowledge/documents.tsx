@@ -6,7 +6,7 @@ import { useAction, useLoad } from "../../hooks.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Badge, Card, type Column, ErrorNotice, Table } from "../../ui/display.tsx";
-import { fileSize } from "../activity/format.ts";
+import { fileSize } from "../../format.ts";
 import { Upload } from "./upload.tsx";
 
 const ROWS_SHOWN = 100;
@@ -27,10 +27,11 @@ function State({ document: { status, progress, error } }: { document: DocumentVi
   );
 }
 
-function Name({ document: { name, error, hash } }: { document: DocumentView }): JSX.Element {
+function Name({ document: { name, error, warning, hash } }: { document: DocumentView }): JSX.Element {
   return (
     <>
       {name}
+      {warning && <p class="small muted">{warning}</p>}
       {error && (
         <p class="field-error">
           {error}

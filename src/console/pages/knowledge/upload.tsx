@@ -2,13 +2,18 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { api, path } from "../../api.ts";
 import { Notice } from "../../ui/display.tsx";
-import { counted } from "../activity/format.ts";
+import { counted } from "../../format.ts";
+import { isReadable } from "./file-types.ts";
 
 const UPLOADS_AT_ONCE = 3;
+// Hidden files, Word's lock files, and installed packages.
+const IGNORED = /^(\.|~\$|node_modules$)/;
 
 interface Chosen {
   name: string;
   read(): Promise<File>;
+  /** Found in a folder, and of no known type. */
+  isSkipped?: boolean;
 }
 
 async function filesIn(entry: FileSystemEntry): Promise<Chosen[]> {
@@ -20,7 +25,7 @@ async function filesIn(entry: FileSystemEntry): Promise<Chosen[]> {
   for (;;) {
     const batch = await new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
     if (batch.length === 0) break;
-    children.push(...batch.filter((child) => !child.name.startsWith(".") && child.name !== "node_modules"));
+    children.push(...batch.filter((child) => !IGNORED.test(child.name)));
   }
   return (await Promise.all(children.map(filesIn))).flat();
 }
@@ -36,7 +41,8 @@ async function dropped({ items }: DataTransfer): Promise<Chosen[]> {
     if (entry?.isDirectory) {
       // As with `sluice kb add`, names start below the folder, unless that could make two files one.
       const start = isAlone ? entry.fullPath.length : 0;
-      return (await filesIn(entry)).map(({ name, read }) => ({ name: name.slice(start), read }));
+      const files = await filesIn(entry);
+      return files.map(({ name, read }) => ({ name: name.slice(start), read, isSkipped: !isReadable(name) }));
     }
     return file ? [chosen(file)] : [];
   });
@@ -47,9 +53,12 @@ export function Upload({ url, onAccepted }: { url: string; onAccepted(): void })
   const [isOver, setOver] = useState(false);
   const [waiting, setWaiting] = useState(0);
   const [refusals, setRefusals] = useState<{ name: string; cause: string }[]>([]);
+  const [skipped, setSkipped] = useState(0);
   const refuse = (name: string, { message }: Error): void => setRefusals((all) => [...all, { name, cause: message }]);
 
-  async function send(files: Chosen[]): Promise<void> {
+  async function send(all: Chosen[]): Promise<void> {
+    const files = all.filter(({ isSkipped }) => !isSkipped);
+    setSkipped(all.length - files.length);
     if (waiting === 0) setRefusals([]);
     setWaiting((count) => count + files.length);
     const queue = files.values();
@@ -99,6 +108,7 @@ export function Upload({ url, onAccepted }: { url: string; onAccepted(): void })
             : "PDF, DOCX, Markdown, text, HTML, CSV or JSONL, up to 64 MiB each"}
         </span>
       </label>
+      {skipped > 0 && <Notice tone="info">Skipped {counted(skipped, "file")} of no known type.</Notice>}
       {refusals.length > 0 && (
         <Notice tone="bad">
           Not added:

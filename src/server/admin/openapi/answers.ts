@@ -109,6 +109,7 @@ const KNOWLEDGE = {
       hash: note(text, "SHA-256 of the file that is searchable."),
       pending_hash: note(text, "SHA-256 of a file that is still being indexed."),
       error: text,
+      warning: note(text, "What was left out of the searchable file."),
       outcome: Choice(["added", "replaced", "unchanged", "accepted"]),
       progress: shape({ stage: Choice(["queued", "reading", "embedding", "storing"]) }, { done: whole, total: whole }),
     },
