@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "bun:test";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parse, stringify } from "yaml";
 import { loadConfig } from "../src/config/load.ts";
 import { ConfigSchema } from "../src/config/schema.ts";
@@ -10,7 +10,8 @@ const root = join(import.meta.dir, "..");
 const dir = mkdtempSync(join(tmpdir(), "sluice-docs-"));
 afterAll(() => rmSync(dir, { recursive: true }));
 
-const blocks = ["README.md", ...new Bun.Glob("docs/**/*.md").scanSync(root)].flatMap((page) => {
+const pages = ["README.md", "CHANGELOG.md", ...new Bun.Glob("docs/**/*.md").scanSync(root)];
+const blocks = pages.flatMap((page) => {
   const text = readFileSync(join(root, page), "utf8");
   return [...text.matchAll(/^ *```ya?ml\n(.*?)^ *```/gms)].map((match) => [
     `${page}:${text.slice(0, match.index).split("\n").length}`,
@@ -58,4 +59,41 @@ test.each(blocks)("the YAML at %s loads", (_, text) => {
   provideSecrets(config, text);
   const whole = stringify(config, { lineWidth: 0 });
   expect(() => loadConfig(whole, join(dir, "sluice.yaml"), { environment: environmentFor(whole) })).not.toThrow();
+});
+
+/** A page without its fenced code, where `#` and brackets mean something else. */
+const proseOf = (path) => readFileSync(path, "utf8").replace(/^ *```.*?^ *```/gms, "");
+
+/** The anchors that GitHub gives a page's headings. A repeated one gets a number. */
+function anchorsOf(path) {
+  const anchors = new Set();
+  for (const [, heading] of proseOf(path).matchAll(/^#+ (.*)$/gm)) {
+    const slug = heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-");
+    let anchor = slug;
+    for (let count = 1; anchors.has(anchor); count++) anchor = `${slug}-${count}`;
+    anchors.add(anchor);
+  }
+  return anchors;
+}
+
+function linksOf(page) {
+  const targets = [...proseOf(join(root, page)).matchAll(/\]\(([^)\s]+)\)/g)].map((match) => match[1]);
+  return targets.filter((target) => !/^[a-z]+:/.test(target));
+}
+
+test.each(pages)("the links of %s lead to files and headings", (page) => {
+  const isBroken = (link) => {
+    const [file, anchor] = link.split("#");
+    const path = file ? join(root, dirname(page), file) : join(root, page);
+    return !existsSync(path) || (anchor !== undefined && !anchorsOf(path).has(anchor));
+  };
+  expect(linksOf(page).filter(isBroken)).toEqual([]);
+});
+
+test("the README leads to every page", () => {
+  const linked = linksOf("README.md");
+  expect(pages.filter((page) => page.startsWith("docs/") && !linked.includes(page))).toEqual([]);
 });
