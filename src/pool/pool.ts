@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.ts";
 import { unavailable } from "../core/refusal.ts";
 import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
 import { log } from "../telemetry/log.ts";
-import { counter, gauge } from "../telemetry/metrics.ts";
+import { counter, gauge, type MetricsSnapshot } from "../telemetry/metrics.ts";
 import type { MetricsTotal } from "../telemetry/metrics-total.ts";
 import type { RequestMessage, WorkerApi } from "./protocol.ts";
 import type { Client } from "./relay.ts";
@@ -165,7 +165,13 @@ export class WorkerPool {
   async #watch(worker: WorkerHandle): Promise<void> {
     const timeoutMs = this.#config.proxy.worker_timeout_ms;
     while (this.#ready.includes(worker)) {
-      const snapshot = await within(timeoutMs, worker.rpc.call("metrics")).catch(() => undefined);
+      const beat = worker.rpc.call("metrics").catch(() => null);
+      let snapshot: MetricsSnapshot | null | undefined;
+      // A busy worker is late with its heartbeat, but only a hung one is silent.
+      for (let leftMs = timeoutMs; snapshot === undefined && leftMs > 0;) {
+        snapshot = await within(leftMs, beat);
+        leftMs = worker.heardAt + timeoutMs - performance.now();
+      }
       if (!snapshot || !this.#ready.includes(worker)) return this.#replace(worker, "unresponsive");
       this.options.metrics.update(worker, snapshot);
       await Bun.sleep(Math.min(HEARTBEAT_MS, timeoutMs));

@@ -15,6 +15,7 @@ import { answerCall } from "./rpc.ts";
 import { WorkerResponder } from "./worker-responder.ts";
 
 const LOG_FLUSH_MS = 20;
+const SIGN_OF_LIFE_MS = 50;
 
 /** The actor that runs in each request worker. */
 export function runRequestWorker(port: Worker): void {
@@ -23,6 +24,7 @@ export function runRequestWorker(port: Worker): void {
   let deployment: Deployment | undefined;
   let prepared: Deployment | undefined;
   let lines = "";
+  let shownAt = 0;
 
   const flush = (): void => {
     if (lines !== "") outbox.send({ kind: "log", lines });
@@ -71,7 +73,16 @@ export function runRequestWorker(port: Worker): void {
     },
   };
 
+  /** A heartbeat waits behind the backlog, so a worker that is getting through one says so itself. */
+  function showLife(): void {
+    const now = performance.now();
+    if (now - shownAt < SIGN_OF_LIFE_MS) return;
+    shownAt = now;
+    port.postMessage([]);
+  }
+
   async function handle({ id, path, headers, body, size }: RequestMessage): Promise<void> {
+    showLife();
     const responder = new WorkerResponder(id, outbox);
     responders.set(id, responder);
     const incoming = { requestId: id, path, headers: JSON.parse(headers), body, size };

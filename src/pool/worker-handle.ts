@@ -16,6 +16,8 @@ export interface WorkerEvents {
 /** The front's hold on one worker thread and the requests that it has. */
 export class WorkerHandle {
   readonly rpc: RpcClient<WorkerApi>;
+  /** When the worker last sent anything. */
+  heardAt: number = 0;
   readonly #worker: Worker;
   readonly #outbox: Outbox<ToWorker>;
   readonly #relays = new Map<string, Relay>();
@@ -27,6 +29,7 @@ export class WorkerHandle {
     this.#outbox = new Outbox((batch) => void (this.#isStopped || this.#worker.postMessage(batch)));
     this.rpc = new RpcClient((message) => this.#outbox.send(message));
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker[]>): void => {
+      this.heardAt = performance.now();
       for (const message of data) {
         if (message.kind === "log") events.onLog(message.lines);
         else if (message.kind === "result") this.rpc.receive(message);

@@ -14,6 +14,12 @@ const FAULTS: Record<string, (body: string) => void> = {
   },
 };
 
+const { parse } = JSON;
+JSON.parse = (text, reviver) => {
+  if (typeof text === "string" && text.includes("TAKE_LONG")) Bun.sleepSync(100);
+  return parse(text, reviver);
+};
+
 const receive = self.onmessage;
 self.onmessage = (event) => {
   for (const { body } of event.data) {
