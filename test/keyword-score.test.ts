@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { DEFAULT_KEYWORD_THRESHOLD, keywordScore, termWeight, weighQuery } from "../src/knowledge/keywords.ts";
+import { DEFAULT_KEYWORD_THRESHOLD, keywordScore, termPresence, termWeight, weighQuery } from "../src/knowledge/keywords.ts";
 
 /** For a passage of average length that holds, once, each word that any passage holds. */
 function matches(holders, unknownWords, passages) {
@@ -15,4 +15,9 @@ test.each([1, 2, 5, 10])("an address does not drown two words that all of %d pas
 test("no shared word, or one incidental word in a large knowledge base, is no match", () => {
   expect(matches([], 3, 2)).toBe(false);
   for (const holders of [5, 50, 500]) expect(matches([holders], 5, 5000)).toBe(false);
+});
+
+test("a one-word query matches the only passage that holds it, however long that is", () => {
+  const bm25 = termWeight(1, 3) * termPresence(1, 3);
+  expect(keywordScore(bm25, weighQuery([1], 3))).toBeGreaterThan(DEFAULT_KEYWORD_THRESHOLD);
 });

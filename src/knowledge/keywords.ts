@@ -84,7 +84,9 @@ export function weighQuery(matches: readonly number[], passages: number): number
   const rarest = termWeight(1, passages);
   const forSize = termWeight(1, Math.max(passages, 5)) ** 0.28;
   const forLength = (allTerms / rarest) ** 0.15;
-  return Math.min(1.4 * rarest * forSize * forLength, 1.4 * allTerms);
+  // A passage that holds a query's only word matches it, even if it is several times longer than the rest.
+  const forShortQuery = (matches.length === 1 ? 0.7 : 1.4) * allTerms;
+  return Math.min(1.4 * rarest * forSize * forLength, forShortQuery);
 }
 
 /** From 0 to 1, in BM25's order. `queryWeight` is from `weighQuery`. */
