@@ -1,5 +1,11 @@
 import { expect, test } from "bun:test";
-import { DEFAULT_KEYWORD_THRESHOLD, keywordScore, termPresence, termWeight, weighQuery } from "../src/knowledge/keywords.ts";
+import {
+  DEFAULT_KEYWORD_THRESHOLD,
+  keywordScore,
+  termPresence,
+  termWeight,
+  weighQuery,
+} from "../src/knowledge/keywords.ts";
 
 /** For a passage of average length that holds, once, each word that any passage holds. */
 function matches(holders, unknownWords, passages) {
