@@ -64,7 +64,7 @@ export const ProxySchema = Strict(
     max_bytes_in_flight: Type.Integer({
       minimum: 1024,
       default: 256 * MEBIBYTE,
-      description: "Request bytes held at once. More gets 503.",
+      description: "Bytes of requests and large answers held at once. More gets 503.",
     }),
     worker_timeout_ms: Type.Integer({
       minimum: 100,
