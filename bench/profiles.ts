@@ -20,7 +20,9 @@ const QUICK: Plan = { ...FULL, quick: true, targets: ["sluice"], repeats: 1, sec
 /** Every row in about eight minutes. */
 function publish(scenario: Scenario): Plan {
   if (HEADLINE.includes(scenario.name)) {
-    return { ...FULL, targets: ["sluice", ...PEERS], seconds: 1, fixedRateSeconds: 2 };
+    // With large bodies k6 itself falls behind in a short run, even on the mock called directly.
+    const fixedRateSeconds = /-(100k|1m)$/.test(scenario.name) ? 0 : 2;
+    return { ...FULL, targets: ["sluice", ...PEERS], seconds: 1, fixedRateSeconds };
   }
   if ("measure" in scenario) return QUICK;
   // LiteLLM takes six seconds to start, so it runs where a headline row has started it, and short runs suit it.
