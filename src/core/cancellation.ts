@@ -30,6 +30,16 @@ export class Cancellation {
     return child;
   }
 
+  /** Stops waiting, by rejecting, at cancellation. For work that takes no signal, or that others share. */
+  waitFor<Value>(work: Promise<Value>): Promise<Value> {
+    const { signal } = this;
+    const { promise, resolve, reject } = Promise.withResolvers<Value>();
+    work.then(resolve, reject);
+    if (signal.aborted) reject(signal.reason);
+    signal.addEventListener("abort", reject, { once: true });
+    return promise.finally(() => signal.removeEventListener("abort", reject));
+  }
+
   cancel(reason: CancelReason): void {
     if (this.reason) return;
     this.reason = reason;

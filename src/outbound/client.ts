@@ -71,7 +71,7 @@ export class OutboundClient {
     try {
       const target = this.#targets.get(request.url) ?? this.#parse(request.url);
       if (target.isPrivate && !request.allowPrivate) throw new OutboundFailure("private_address");
-      const pin = this.#currentPin(target) ?? (await unlessAborted(this.#lookUp(target), cancellation.signal));
+      const pin = this.#currentPin(target) ?? (await cancellation.waitFor(this.#lookUp(target)));
       if (!pin.isPublic && !request.allowPrivate) throw new OutboundFailure("private_address");
       const { addresses } = pin;
       for (let index = 0; ; index++) {
@@ -166,14 +166,6 @@ function fetchAt(
     // Bun's own five-minute limit would cut off a model that thinks in silence.
     timeout: false,
   } as BunFetchRequestInit);
-}
-
-function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    promise.then(resolve, reject);
-    signal.throwIfAborted();
-    signal.addEventListener("abort", reject, { once: true });
-  });
 }
 
 export const outbound: OutboundClient = new OutboundClient();

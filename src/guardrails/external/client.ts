@@ -22,15 +22,6 @@ function retryWait({ status, headers }: Response, retries: number): number {
   return askedMs > 0 ? askedMs : FIRST_WAIT_MS * 2 ** retries * (0.5 + Math.random());
 }
 
-/** Rejects at cancellation, for a library that takes no signal. */
-async function within<Value>(work: Promise<Value>, { signal }: Cancellation): Promise<Value> {
-  const { promise, resolve, reject } = Promise.withResolvers<Value>();
-  work.then(resolve, reject);
-  if (signal.aborted) reject();
-  signal.addEventListener("abort", reject, { once: true });
-  return promise.finally(() => signal.removeEventListener("abort", reject));
-}
-
 /** Asks one vendor about one subject, with retries and polling. */
 export class VendorClient {
   readonly #authorize: Authorizer | undefined;
@@ -51,9 +42,8 @@ export class VendorClient {
       const body = JSON.stringify(json);
       let headers: Record<string, string> | undefined = { "content-type": "application/json", ...own };
       if (this.#authorize) {
-        headers = await within(
+        headers = await cancellation.waitFor(
           this.#authorize({ url, headers, body }, cancellation).catch(() => undefined),
-          cancellation,
         );
         if (!headers) return "credentials";
       }
