@@ -61,13 +61,13 @@ export async function startGateway(file: string, options: GatewayOptions = {}): 
   const live = new LiveConfig(file, loaded, prepare, home);
   await pool.start(loaded.config);
   const front = new Front(loaded.config, pool);
-  setInterval(() => void metrics.updateThisThread(), 1000).unref();
+  setInterval(() => metrics.updateThisThread(), 1000).unref();
   const health = healthRoutes({
     isReady: () => pool.isReady && !isDraining,
     async metrics() {
       await pool.refreshMetrics();
       measureProcess(front.capacity, proxy);
-      await metrics.updateThisThread();
+      metrics.updateThisThread();
       return metrics.sum();
     },
   });

@@ -51,7 +51,7 @@ export class LiveConfig implements Follower {
     private readonly home: ConfigHome = new FileHome(file, current),
   ) {
     this.inForce = home.first;
-    versionInForce.set(this.inForce.version);
+    versionInForce.of().set(this.inForce.version);
     logNotices(current);
   }
 
@@ -211,8 +211,8 @@ export class LiveConfig implements Follower {
     this.inForce = version;
     this.current = loaded;
     this.#heldBack = this.#unloadable = undefined;
-    versionInForce.set(version.version);
-    changes.inc({ outcome: "deployed" });
+    versionInForce.of().set(version.version);
+    changes.of("deployed").inc();
     log.info({ version: version.version, source: version.source }, "config deployed");
     logNotices(loaded);
     await this.#keep();
@@ -229,7 +229,7 @@ export class LiveConfig implements Follower {
     const refusal = (this.lastRefusal = refusalOf(error, source, version));
     const isForeseen = error instanceof ConfigError || error instanceof Refusal;
     const cause = isForeseen ? { problems: refusal.message.split("\n") } : describeError(error);
-    changes.inc({ outcome: "refused" });
+    changes.of("refused").inc();
     log.error({ source, version: refusal.version, ...cause }, "config refused; the previous one stays in force");
     return refusal;
   }

@@ -1,4 +1,10 @@
+import { type Deadline, setDeadline } from "./deadlines.ts";
+
 export type CancelReason = "timeout" | "client_left" | "superseded";
+
+// A signal costs more to make and collect than the rest of a call's bookkeeping.
+const spares: AbortController[] = [];
+const MAX_SPARES = 256;
 
 /**
  * A node in a request's tree of work: cancelling it cancels all below. It does the job of `AbortSignal.any` and
@@ -7,9 +13,12 @@ export type CancelReason = "timeout" | "client_left" | "superseded";
 export class Cancellation {
   reason: CancelReason | undefined;
   #controller: AbortController | undefined;
-  #children: Set<Cancellation> | undefined;
+  #lent: AbortController | undefined;
+  #deadline: Deadline | undefined;
   #parent: Cancellation | undefined;
-  #timer: Timer | undefined;
+  #firstChild: Cancellation | undefined;
+  #previous: Cancellation | undefined;
+  #next: Cancellation | undefined;
 
   get signal(): AbortSignal {
     this.#controller ??= new AbortController();
@@ -17,16 +26,24 @@ export class Cancellation {
     return this.#controller.signal;
   }
 
-  /** Call `release` or `cancel` on the child when its work is over. */
-  child(timeoutMs?: number): Cancellation {
+  /** For `fetch`. After `release` the signal serves another call, so by then the body must be read or cancelled. */
+  lendSignal(): AbortSignal {
+    if (this.reason) return this.signal;
+    return (this.#lent ??= spares.pop() ?? new AbortController()).signal;
+  }
+
+  /** Call `release` or `cancel` on the child when its work is over. `now` spares a second look at the clock. */
+  child(timeoutMs?: number, now?: number): Cancellation {
     const child = new Cancellation();
     if (this.reason) {
       child.reason = this.reason;
       return child;
     }
     child.#parent = this;
-    (this.#children ??= new Set()).add(child);
-    if (timeoutMs !== undefined) child.#timer = setTimeout(expire, timeoutMs, child);
+    child.#next = this.#firstChild;
+    if (child.#next) child.#next.#previous = child;
+    this.#firstChild = child;
+    if (timeoutMs !== undefined) child.#deadline = setDeadline(child, timeoutMs, now ?? performance.now());
     return child;
   }
 
@@ -43,17 +60,24 @@ export class Cancellation {
   cancel(reason: CancelReason): void {
     if (this.reason) return;
     this.reason = reason;
-    this.release();
+    this.#detach();
+    this.#lent?.abort();
     this.#controller?.abort();
-    if (this.#children) for (const child of this.#children) child.cancel(reason);
+    while (this.#firstChild) this.#firstChild.cancel(reason);
   }
 
   release(): void {
-    clearTimeout(this.#timer);
-    if (this.#parent) this.#parent.#children?.delete(this);
+    if (this.#lent && !this.reason && spares.length < MAX_SPARES) spares.push(this.#lent);
+    this.#lent = undefined;
+    this.#detach();
   }
-}
 
-function expire(cancellation: Cancellation): void {
-  cancellation.cancel("timeout");
+  #detach(): void {
+    this.#deadline?.clear();
+    if (!this.#parent) return;
+    if (this.#previous) this.#previous.#next = this.#next;
+    else this.#parent.#firstChild = this.#next;
+    if (this.#next) this.#next.#previous = this.#previous;
+    this.#parent = this.#previous = this.#next = undefined;
+  }
 }

@@ -59,6 +59,15 @@ export interface Step {
   steps?: Step[];
 }
 
+/** What features add to a request's log line. */
+export interface LogFields {
+  guardrails?: object[] | undefined;
+  cache?: string | undefined;
+  idempotency?: string | undefined;
+  intervened?: true | undefined;
+  playground?: true | undefined;
+}
+
 // A long stream is checked in many windows, and traces are kept in memory.
 const MAX_STEPS = 128;
 
@@ -66,8 +75,7 @@ const MAX_STEPS = 128;
 export class Exchange {
   readonly startedAt: number = performance.now();
   readonly steps: Step[] = [];
-  /** Further fields of the request's log line. */
-  readonly logFields: Record<string, unknown> = {};
+  readonly logFields: LogFields = {};
   readonly responseHeaders: Record<string, string> = {};
   readonly groundings: Grounding[] = [];
   /** `#{var.NAME}`. Read on use, so that a value reflects masks applied since it was set. */
@@ -143,6 +151,7 @@ export class Exchange {
   /** The request as the provider is to receive it. */
   finalRequest(): ModelRequest {
     if (this.#view?.changed) this.request.original = undefined;
+    if (this.groundings.length === 0) return this.request;
     for (const grounding of this.groundings.splice(0)) grounding.inject(this.editBody());
     return this.request;
   }

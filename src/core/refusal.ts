@@ -1,5 +1,15 @@
+const ID_DIGITS = 32;
+const entropy = new Uint8Array(1024);
+let digits = "";
+let used = 0;
+
+/** Random digits are drawn in bulk, since a call for each id costs several times as much. */
 export function newRequestId(): string {
-  return Bun.randomUUIDv7("hex").replaceAll("-", "");
+  if (used === digits.length) {
+    digits = crypto.getRandomValues(entropy).toHex();
+    used = 0;
+  }
+  return digits.slice(used, (used += ID_DIGITS));
 }
 
 /** An answer that Sluice gives in place of the model's. Every field is safe to show to the caller and to log. */

@@ -70,7 +70,7 @@ const rawJson = JSON as unknown as RawJsonApi;
 
 /** An integer too long for a double, such as a 64-bit seed. It is an object here, and its digits when serialised. */
 export function isLongInteger(value: unknown): boolean {
-  return rawJson.isRawJSON(value);
+  return (value as { rawJSON?: unknown } | null)?.rawJSON !== undefined && rawJson.isRawJSON(value);
 }
 
 function keepLongIntegers(_key: string, value: Json, context?: { source?: string }): Json {

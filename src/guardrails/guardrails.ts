@@ -1,4 +1,4 @@
-import type { BuildContext } from "../core/deployment.ts";
+import type { Awaitable, BuildContext } from "../core/deployment.ts";
 import type { Exchange } from "../core/exchange.ts";
 import type { PolicyRun } from "../core/policy.ts";
 import { invalidRequest } from "../core/refusal.ts";
@@ -77,18 +77,15 @@ export class Guardrails {
   }
 
   /** Throws the refusal if the text may not pass. `view` is asked again after a check that may have dropped a passage. */
-  async inspect(
+  inspect(
     view: () => TextView,
     phase: GuardPhase,
     exchange: Exchange,
     adapters: Adapter[] = this.adaptersFor(exchange)[phase],
-  ): Promise<void> {
+  ): Awaitable<void> {
     const checks = this.checks[phase];
-    // A rule about the whole answer judges it as the caller will get it, so after any vendor's rewrite.
-    const runsLast = (check: BuiltinCheck): boolean => phase === "output" && check.judgesWhole;
-    for (const check of checks) if (!runsLast(check)) await runCheck(check, view(), phase, exchange);
-    if (adapters.length > 0) await runAdapters(adapters, view(), phase, exchange);
-    for (const check of checks) if (runsLast(check)) await runCheck(check, view(), phase, exchange);
+    if (checks.length > 0) return runAll(checks, adapters, view, phase, exchange);
+    return adapters.length > 0 ? runAdapters(adapters, view(), phase, exchange) : undefined;
   }
 
   /** Clears and masks text that is about to leave for an embedding provider. */
@@ -112,6 +109,20 @@ export class Guardrails {
   #screenWith(check: BuiltinCheck): void {
     if (check.enforcing && !check.judgesWhole) this.checks.query.push(check);
   }
+}
+
+async function runAll(
+  checks: BuiltinCheck[],
+  adapters: Adapter[],
+  view: () => TextView,
+  phase: GuardPhase,
+  exchange: Exchange,
+): Promise<void> {
+  // A rule about the whole answer judges it as the caller will get it, so after any vendor's rewrite.
+  const runsLast = (check: BuiltinCheck): boolean => phase === "output" && check.judgesWhole;
+  for (const check of checks) if (!runsLast(check)) await runCheck(check, view(), phase, exchange);
+  if (adapters.length > 0) await runAdapters(adapters, view(), phase, exchange);
+  for (const check of checks) if (runsLast(check)) await runCheck(check, view(), phase, exchange);
 }
 
 async function runCheck(check: BuiltinCheck, view: TextView, phase: GuardPhase, exchange: Exchange): Promise<void> {

@@ -1,5 +1,4 @@
 import type { Exchange } from "../core/exchange.ts";
-import { later } from "../telemetry/backlog.ts";
 import { type DecisionDetails, recordDecision } from "../telemetry/decisions.ts";
 import { counter } from "../telemetry/metrics.ts";
 
@@ -38,8 +37,9 @@ const DECISIONS: Partial<Record<VerdictOutcome, DecisionDetails["outcome"]>> = {
 
 /** Adds a guardrail's fields to the request's log line. */
 export function logVerdict(exchange: Exchange, record: object): void {
-  const logged = (exchange.logFields.guardrails ??= []) as object[];
-  if (logged.length < MAX_LOGGED_VERDICTS) logged.push(record);
+  const logged = exchange.logFields.guardrails;
+  if (!logged) exchange.logFields.guardrails = [record];
+  else if (logged.length < MAX_LOGGED_VERDICTS) logged.push(record);
 }
 
 export function recordGuardDecision(
@@ -47,14 +47,14 @@ export function recordGuardDecision(
   phase: GuardPhase,
   details: Omit<DecisionDetails, "event">,
 ): void {
-  if (details.outcome === "deny") blocks.inc({ origin: exchange.caller.origin, guardrail: details.guardrail, phase });
+  if (details.outcome === "deny") blocks.of(exchange.caller.origin, details.guardrail, phase).inc();
   recordDecision(exchange, { event: phase === "output" ? "ai.guardrail.output" : "ai.guardrail.input", ...details });
 }
 
 /** Counts, logs and records an external verdict. One that is not `enforced` is a flag, whatever it says. */
 export function recordVerdict(exchange: Exchange, record: VerdictRecord, reason: string, enforced: boolean): void {
   const { guardrail, provider, phase, categories } = record;
-  later(() => verdicts.inc({ provider, phase, outcome: record.outcome }));
+  verdicts.of(provider, phase, record.outcome).inc();
   logVerdict(exchange, record);
   const outcome = DECISIONS[record.outcome];
   if (!outcome) return;

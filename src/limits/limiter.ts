@@ -55,7 +55,7 @@ class KeyLimiter {
     const { body } = exchange.request;
     const estimate = promptTokens(body) + allowedAnswerTokens(body);
     if (estimate <= budget) return refillTime(estimate, budget);
-    refused.inc({ origin: exchange.caller.origin, limit: "request_size" });
+    refused.of(exchange.caller.origin, "request_size").inc();
     const message =
       `this request may use about ${estimate} tokens, more than the key's tokens_per_minute (${budget}), ` +
       "so waiting will not help: shorten it or lower its maximum output tokens";
@@ -63,7 +63,7 @@ class KeyLimiter {
   }
 
   #admitOnHost(exchange: Exchange, tokens: number): void {
-    if (this.fleet) fallbacks.inc({ origin: exchange.caller.origin });
+    if (this.fleet) fallbacks.of(exchange.caller.origin).inc();
     const shortfall = this.host.take(this.#request, tokens);
     if (shortfall) throw this.#refuse(exchange, shortfall);
     this.#settleLater(exchange, tokens, undefined);
@@ -90,7 +90,7 @@ class KeyLimiter {
   }
 
   #refuse(exchange: Exchange, { limit, wait }: Shortfall): Refusal {
-    refused.inc({ origin: exchange.caller.origin, limit });
+    refused.of(exchange.caller.origin, limit).inc();
     const setting = `${limit}_per_minute` as const;
     const seconds = Math.ceil(wait / 1e9);
     const message = `this key has used its ${setting} (${this.config[setting]}); try again in ${seconds} s`;

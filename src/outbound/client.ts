@@ -66,28 +66,20 @@ export class OutboundClient {
 
   constructor(private readonly options: OutboundOptions = {}) {}
 
-  async send(request: OutboundRequest): Promise<Response> {
+  /** Rejects only with an OutboundFailure. */
+  send(request: OutboundRequest): Promise<Response> {
     const { cancellation } = request;
     try {
-      const target = this.#targets.get(request.url) ?? this.#parse(request.url);
+      const target = this.#targets.peek(request.url) ?? this.#parse(request.url);
       if (target.isPrivate && !request.allowPrivate) throw new OutboundFailure("private_address");
-      const pin = this.#currentPin(target) ?? (await cancellation.waitFor(this.#lookUp(target)));
-      if (!pin.isPublic && !request.allowPrivate) throw new OutboundFailure("private_address");
-      const { addresses } = pin;
-      for (let index = 0; ; index++) {
-        try {
-          const response = await fetchAt(addresses[index] ?? "", target, pin.session, request);
-          if (index > 0) pin.addresses = rotate(addresses, index);
-          return response;
-        } catch (error) {
-          // An address that swallows packets shows only as a timeout, so the next call starts at another.
-          if (cancellation.reason === "timeout") pin.addresses = rotate(addresses, index + 1);
-          // Only a refused connection proves that nothing was sent.
-          if (index + 1 === addresses.length || !CONNECT_ERRORS.has((error as { code: string }).code)) throw error;
-        }
-      }
+      const pin = this.#currentPin(target);
+      if (pin) return sendPinned(request, target, pin, pin.addresses, 0);
+      return cancellation
+        .waitFor(this.#lookUp(target))
+        .then((found) => sendPinned(request, target, found, found.addresses, 0))
+        .catch((error: unknown) => Promise.reject(failureOf(error, cancellation)));
     } catch (error) {
-      throw failureOf(error, cancellation);
+      return Promise.reject(failureOf(error, cancellation));
     }
   }
 
@@ -107,7 +99,7 @@ export class OutboundClient {
   }
 
   #currentPin(target: Target): Pin | undefined {
-    const pin = this.#pins.get(target.host);
+    const pin = this.#pins.peek(target.host);
     if (pin && target.isName && performance.now() > pin.refreshAt) {
       pin.refreshAt = performance.now() + this.#refreshMs;
       // A failed refresh keeps the addresses that were checked before.
@@ -144,6 +136,25 @@ export class OutboundClient {
   }
 }
 
+/** Tries `addresses` from `index` on. */
+function sendPinned(
+  request: OutboundRequest,
+  target: Target,
+  pin: Pin,
+  addresses: string[],
+  index: number,
+): Promise<Response> {
+  if (!pin.isPublic && !request.allowPrivate) throw new OutboundFailure("private_address");
+  if (index > 0) pin.addresses = rotate(addresses, index);
+  return fetchAt(addresses[index] ?? "", target, pin.session, request).catch((error: { code: string }) => {
+    // An address that swallows packets shows only as a timeout, so the next call starts at another.
+    if (request.cancellation.reason === "timeout") pin.addresses = rotate(addresses, index + 1);
+    // Only a refused connection proves that nothing was sent.
+    if (index + 1 === addresses.length || !CONNECT_ERRORS.has(error.code)) throw failureOf(error, request.cancellation);
+    return sendPinned(request, target, pin, addresses, index + 1);
+  });
+}
+
 function rotate(addresses: string[], first: number): string[] {
   return [...addresses.slice(first), ...addresses.slice(0, first)];
 }
@@ -160,7 +171,7 @@ function fetchAt(
     method: request.method ?? "POST",
     headers: isName ? { ...request.headers, host: url.host } : request.headers,
     body: request.body,
-    signal: request.cancellation.signal,
+    signal: request.cancellation.lendSignal(),
     redirect: "manual",
     session,
     // Bun's own five-minute limit would cut off a model that thinks in silence.

@@ -9,6 +9,7 @@ const PORT = /\.?(:\d*)?$/;
 /** One version of the config in one worker. A request keeps the version it began with. */
 export class Deployment {
   #users = 1;
+  #latest: { hostHeader: string; route: Route } | undefined;
 
   private constructor(
     private readonly routes: Map<string, Route>,
@@ -29,8 +30,13 @@ export class Deployment {
     return new Deployment(routes, resources);
   }
 
-  routeFor(hostHeader: string | undefined): Route {
-    const host = (hostHeader ?? "").toLowerCase().replace(PORT, "");
+  routeFor(hostHeader: string = ""): Route {
+    if (this.#latest?.hostHeader !== hostHeader) this.#latest = { hostHeader, route: this.#match(hostHeader) };
+    return this.#latest.route;
+  }
+
+  #match(hostHeader: string): Route {
+    const host = hostHeader.toLowerCase().replace(PORT, "");
     let route = this.routes.get(host);
     if (!route && this.routes.size === 1 && LOCAL_HOST.test(host)) [route] = this.routes.values();
     for (let dot = host.indexOf("."); !route && dot >= 0; dot = host.indexOf(".", dot + 1)) {

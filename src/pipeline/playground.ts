@@ -43,7 +43,7 @@ export async function runPlayground(
   const elapsedMs = performance.now() - exchange.startedAt;
   const { status } = reply ?? (refusal as Refusal);
   exchange.finish();
-  recordRequest(exchange, status, timing.addedMs, refusal);
+  recordRequest({ exchange, status, refusal, durationMs: elapsedMs, addedMs: timing.addedMs });
   deployment.release();
   // A caller would not wait for `logging_only` checks, but their verdicts belong in the report.
   await Promise.all(exchange.background ?? []);

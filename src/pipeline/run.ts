@@ -38,22 +38,28 @@ export async function run(exchange: Exchange, route: Route, timing: Timing): Pro
     timing.lap("guardrails");
   }
   const answer = obtainAnswer(exchange, route, timing);
+  let reply: Reply;
   if (exchange.clearance) {
+    const timed = answer.finally(() => timeProvider(exchange, timing));
     // A block outranks whatever the provider says meanwhile.
-    answer.catch(() => {});
+    timed.catch(() => {});
     await exchange.clearance;
+    reply = await timed;
+  } else {
+    try {
+      reply = await answer;
+    } finally {
+      timeProvider(exchange, timing);
+    }
   }
-  const reply = await answer;
-  return needsClearing(reply, exchange, route) ? clearAnswer(reply, exchange, route) : reply;
+  return needsClearing(reply, exchange, route) ? await clearAnswer(reply, exchange, route) : reply;
 }
 
-async function obtainAnswer(exchange: Exchange, route: Route, timing: Timing): Promise<Reply> {
-  const stored = route.stages.cache.length > 0 ? await runStages("cache", route, exchange, timing) : undefined;
-  if (stored) return stored;
-  try {
-    const reply = await route.router.call(exchange);
-    return exchange.meter ? exchange.meter(reply) : reply;
-  } finally {
-    timing.lap("provider");
-  }
+function obtainAnswer(exchange: Exchange, route: Route, timing: Timing): Promise<Reply> {
+  if (route.stages.cache.length === 0) return route.router.call(exchange);
+  return runStages("cache", route, exchange, timing).then((stored) => stored ?? route.router.call(exchange));
+}
+
+function timeProvider({ provider }: Exchange, timing: Timing): void {
+  if (provider !== undefined) timing.lap("provider");
 }

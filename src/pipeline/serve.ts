@@ -91,12 +91,9 @@ export async function serve(
   } else refusal = await relay(reply, exchange, responder, timing);
 
   exchange.finish();
-  recordRequest(
-    exchange,
-    reply ? (reply.kind === "stream" ? 200 : reply.status) : (refusal as Refusal).status,
-    timing.addedMs,
-    refusal,
-  );
+  const status = reply ? (reply.kind === "stream" ? 200 : reply.status) : (refusal as Refusal).status;
+  const durationMs = (reply && reply.kind !== "text" ? performance.now() : timing.mark) - exchange.startedAt;
+  recordRequest({ exchange, status, refusal, durationMs, addedMs: timing.addedMs });
   deployment.release();
 }
 

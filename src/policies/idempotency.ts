@@ -38,7 +38,7 @@ function bodyDigestOf({ received, request, headers }: Exchange): string {
 }
 
 function mark(exchange: Exchange, result: string): string {
-  results.inc({ origin: exchange.caller.origin, result });
+  results.of(exchange.caller.origin, result).inc();
   exchange.responseHeaders["x-sluice-idempotency"] = result;
   exchange.logFields.idempotency = result;
   return result;
@@ -67,7 +67,7 @@ export async function createIdempotency(config: IdempotencyConfig, context: Buil
     (exchange.keepers ??= []).push((reply) => {
       claim
         .fulfil(JSON.stringify({ bodyDigest, reply } satisfies Entry), config.ttl_secs * 1000)
-        .catch(() => unstored.inc({ origin: context.origin }));
+        .catch(() => unstored.of(context.origin).inc());
     });
     exchange.onFinish(() => void claim.abandon());
   }

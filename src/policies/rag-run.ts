@@ -73,7 +73,6 @@ function measured(
   ground: (exchange: Exchange, conversation: Conversation) => Promise<string>,
   { origin, policy }: { origin: string; policy: string },
 ): PolicyRun {
-  const duration = durations.labels({ origin, policy });
   return async (exchange) => {
     const { conversation } = exchange.dialect;
     if (!conversation) return "skipped";
@@ -85,8 +84,8 @@ function measured(
       outcome = outcomeOf(error);
       throw error;
     } finally {
-      retrievals.inc({ origin, policy, outcome });
-      duration.observe((performance.now() - startedAt) / 1000);
+      retrievals.of(origin, policy, outcome).inc();
+      durations.of(origin, policy).observe((performance.now() - startedAt) / 1000);
     }
   };
 }

@@ -59,11 +59,11 @@ export class WorkerPool {
     for (let count = 1; count < size; count++) this.#enlistInTurn();
   }
 
-  dispatch(message: RequestMessage, client: Client): Promise<Response> {
+  dispatch(message: RequestMessage, client: Client): void {
     let idlest = this.#ready[0];
-    if (!idlest) return this.#dispatchWhenReady(message, client);
+    if (!idlest) return void this.#dispatchWhenReady(message, client);
     for (const worker of this.#ready) if (worker.load < idlest.load) idlest = worker;
-    return idlest.dispatch(message, client);
+    idlest.dispatch(message, client);
   }
 
   playground(call: PlaygroundCall, clientSignal: AbortSignal): Promise<PlaygroundReport> {
@@ -146,7 +146,7 @@ export class WorkerPool {
       throw error;
     }
     this.#ready = [...this.#ready, worker];
-    workersReady.set(this.#ready.length);
+    workersReady.of().set(this.#ready.length);
     this.#arrival.resolve();
     this.#arrival = Promise.withResolvers();
     void this.#watch(worker);
@@ -184,17 +184,18 @@ export class WorkerPool {
     worker.stop();
     this.state.leave(worker);
     if (!wasServing) return;
-    workersReady.set(this.#ready.length);
-    restarts.inc({ cause });
+    workersReady.of().set(this.#ready.length);
+    restarts.of(cause).inc();
     log.error({ cause }, "worker replaced");
     this.options.metrics.retire(worker);
     this.#enlistInTurn();
   }
 
-  async #dispatchWhenReady(message: RequestMessage, client: Client): Promise<Response> {
+  async #dispatchWhenReady(message: RequestMessage, client: Client): Promise<void> {
+    client.holdOpen();
     await within(this.#config.proxy.worker_timeout_ms, this.#arrival.promise);
     if (this.isReady) return this.dispatch(message, client);
     client.onOver();
-    return refuse(unavailable("no_worker", "no worker is available"), message.id);
+    client.respond(refuse(unavailable("no_worker", "no worker is available"), message.id));
   }
 }

@@ -42,7 +42,7 @@ export interface WorkerApi {
   prepare(config: Config): Promise<void>;
   /** Requests sent after this use the prepared config. */
   commit(): void;
-  metrics(): Promise<MetricsSnapshot>;
+  metrics(): MetricsSnapshot;
   trace(requestId: string): Trace | undefined;
   traces(limit: number): TraceSummary[];
   outcomes(): CallOutcomes[];

@@ -9,8 +9,11 @@ import { type ByteBudget, wholeBody } from "./whole-body.ts";
 const encoder = new TextEncoder();
 
 export interface Client {
-  signal: AbortSignal;
-  budget: ByteBudget;
+  readonly signal: AbortSignal;
+  readonly budget: ByteBudget;
+  respond(response: Response): void;
+  /** Lifts the connection's idle limit: a model may think in silence for minutes. */
+  holdOpen(): void;
   /** Runs once, when the answer has ended or the client has left. */
   onOver(): void;
 }
@@ -27,8 +30,7 @@ export class Relay {
     private readonly id: string,
     private readonly outbox: Outbox<ToWorker>,
     private readonly client: Client,
-    private readonly respond: (response: Response) => void,
-    private readonly onOver: () => void,
+    private readonly relays: Map<string, Relay>,
   ) {}
 
   receive(message: AnswerMessage): void {
@@ -36,7 +38,7 @@ export class Relay {
       case "reply":
         // The request's own bytes make room first.
         this.#finish();
-        return this.respond(this.#whole(message, message.body));
+        return this.client.respond(this.#whole(message, message.body));
       case "begin":
         return this.#begin(message);
       case "chunk":
@@ -52,6 +54,7 @@ export class Relay {
 
   /** Called at intervals. Proxies drop a silent connection, and a model may think, or a check hold text, for minutes. */
   keepAlive(): void {
+    this.client.holdOpen();
     if (this.#isEventStream && this.#isQuiet) this.#controller?.enqueue(encoder.encode(": keep-alive\n\n"));
     this.#isQuiet = true;
   }
@@ -59,26 +62,39 @@ export class Relay {
   /** The worker is gone. The request is never replayed, since the model may already have it. */
   fail(refusal: Refusal): void {
     recordUnserved(refusal, this.id, this.#controller ? 200 : refusal.status);
-    if (!this.#controller) this.respond(refusal.toResponse(this.id));
+    if (!this.#controller) this.client.respond(refusal.toResponse(this.id));
     else if (this.#isEventStream) this.#controller.enqueue(encoder.encode(refusal.toStreamEvent(this.id)));
     this.#endBody(!this.#isEventStream);
   }
 
-  readonly clientLeft = (): void => {
+  watchClient(): void {
+    if (this.#isOver) return;
+    const { signal } = this.client;
+    if (signal.aborted) this.#clientLeft();
+    else signal.addEventListener("abort", () => this.#clientLeft());
+  }
+
+  #clientLeft(): void {
     if (this.#isOver) return;
     this.outbox.send({ kind: "cancel", id: this.id });
-    this.respond(new Response(null, { status: 499 }));
+    this.client.respond(new Response(null, { status: 499 }));
     this.#finish();
-  };
+  }
 
-  #initOf({ status, contentType, serverTiming, otherHeaders }: Head): ResponseInit {
-    const headers = { "content-type": contentType, "x-request-id": this.id, "server-timing": serverTiming };
-    return { status, headers: otherHeaders ? Object.assign(headers, JSON.parse(otherHeaders)) : headers };
+  #response(body: string | ReadableStream, { status, contentType, serverTiming, otherHeaders }: Head): Response {
+    const response = status === 200 ? new Response(body) : new Response(body, { status });
+    const { headers } = response;
+    headers.set("content-type", contentType);
+    headers.set("x-request-id", this.id);
+    headers.set("server-timing", serverTiming);
+    if (otherHeaders)
+      for (const [name, value] of Object.entries<string>(JSON.parse(otherHeaders))) headers.set(name, value);
+    return response;
   }
 
   #whole(head: Head, text: string): Response {
     try {
-      return new Response(wholeBody(text, this.client.budget, this.client.signal), this.#initOf(head));
+      return this.#response(wholeBody(text, this.client), head);
     } catch (error) {
       // The worker has already logged and counted the request.
       const refusal = error instanceof Refusal ? error : internalError();
@@ -97,9 +113,9 @@ export class Relay {
         this.outbox.send({ kind: "credit", id: this.id, size: this.#uncredited });
         this.#uncredited = 0;
       },
-      cancel: this.clientLeft,
+      cancel: () => this.#clientLeft(),
     });
-    this.respond(new Response(body, this.#initOf(head)));
+    this.client.respond(this.#response(body, head));
   }
 
   #endBody(broken: boolean): void {
@@ -110,6 +126,7 @@ export class Relay {
 
   #finish(): void {
     this.#isOver = true;
-    this.onOver();
+    this.relays.delete(this.id);
+    this.client.onOver();
   }
 }

@@ -2,11 +2,11 @@ import { limitHoldings } from "../outbound/holding.ts";
 import { Deployment } from "../pipeline/deployment.ts";
 import { serve } from "../pipeline/serve.ts";
 import { stateLink } from "../state/link.ts";
-import { catchUp } from "../telemetry/backlog.ts";
 import { recentDecisions } from "../telemetry/decisions.ts";
 import { describeError, log, sendLogsTo } from "../telemetry/log.ts";
 import { metricsSnapshot } from "../telemetry/metrics.ts";
 import { recentOutcomes } from "../telemetry/outcomes.ts";
+import { catchUp } from "../telemetry/request-record.ts";
 import { spanExport, startSpans } from "../telemetry/spans.ts";
 import { findTrace, recentTraces } from "../telemetry/traces.ts";
 import { Outbox } from "./outbox.ts";
@@ -14,7 +14,7 @@ import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol
 import { answerCall } from "./rpc.ts";
 import { WorkerResponder } from "./worker-responder.ts";
 
-const LOG_FLUSH_MS = 20;
+const LOG_FLUSH_MS = 50;
 const SIGN_OF_LIFE_MS = 50;
 
 /** The actor that runs in each request worker. */
@@ -23,16 +23,15 @@ export function runRequestWorker(port: Worker): void {
   const responders = new Map<string, WorkerResponder>();
   let deployment: Deployment | undefined;
   let prepared: Deployment | undefined;
-  let lines = "";
+  let lines: string[] = [];
   let shownAt = 0;
 
   const flush = (): void => {
-    if (lines !== "") outbox.send({ kind: "log", lines });
-    lines = "";
+    if (lines.length > 0) outbox.send({ kind: "log", lines: lines.join("") });
+    lines = [];
   };
   sendLogsTo((line) => {
-    if (lines === "") setTimeout(flush, LOG_FLUSH_MS);
-    lines += line;
+    if (lines.push(line) === 1) setTimeout(flush, LOG_FLUSH_MS);
   });
   stateLink.askForPort = (): void => outbox.send({ kind: "state_wanted" });
   // The default would print the error, which may quote a request, and end the worker with all that it serves.
@@ -58,8 +57,7 @@ export function runRequestWorker(port: Worker): void {
     outcomes: recentOutcomes,
     decisions: recentDecisions,
     async playground(call) {
-      const responder = new WorkerResponder(call.id, outbox);
-      responders.set(call.id, responder);
+      const responder = new WorkerResponder(call.id, outbox, responders);
       try {
         const { runPlayground } = await import("../pipeline/playground.ts");
         return await runPlayground(call, deployment as Deployment, responder.cancellation);
@@ -81,18 +79,16 @@ export function runRequestWorker(port: Worker): void {
     port.postMessage([]);
   }
 
-  async function handle({ id, path, headers, body, size }: RequestMessage): Promise<void> {
+  function handle({ id, path, headers, body, size }: RequestMessage): void {
     showLife();
-    const responder = new WorkerResponder(id, outbox);
-    responders.set(id, responder);
+    const responder = new WorkerResponder(id, outbox, responders);
     const incoming = { requestId: id, path, headers: JSON.parse(headers), body, size };
-    await serve(incoming, deployment as Deployment, responder, responder.cancellation);
-    responders.delete(id);
+    void serve(incoming, deployment as Deployment, responder, responder.cancellation);
   }
 
   port.onmessage = ({ data }: MessageEvent<ToWorker[]>): void => {
     for (const message of data) {
-      if (message.kind === "request") void handle(message);
+      if (message.kind === "request") handle(message);
       else if (message.kind === "credit") responders.get(message.id)?.credit(message.size);
       else if (message.kind === "cancel") responders.get(message.id)?.leave();
       else if (message.kind === "state_port") stateLink.attach(message.port);

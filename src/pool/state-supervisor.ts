@@ -98,7 +98,7 @@ export class StateSupervisor implements StateAccess {
   #discard(actor: Actor, cause: string): void {
     if (this.#actor !== actor) return;
     this.stop();
-    restarts.inc({ cause });
+    restarts.of(cause).inc();
     log.error({ cause }, "shared state was lost");
   }
 }

@@ -4,7 +4,7 @@ import { requests } from "../telemetry/request-record.ts";
 
 /** Logs and counts a request that no worker will record. The path is the caller's text, so it is left out. */
 export function recordUnserved(refusal: Refusal, requestId: string, status: number = refusal.status): void {
-  requests.inc({ origin: "", endpoint: "none", status });
+  requests.of("", "none", status).inc();
   log.info({ request_id: requestId, status, code: refusal.code }, "request");
 }
 

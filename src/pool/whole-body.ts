@@ -10,11 +10,15 @@ export interface ByteBudget {
   refund(size: number): void;
 }
 
-/** The body of a buffered answer. A large one counts against `budget` until its client has read it or left. */
-export function wholeBody(text: string, budget: ByteBudget, signal: AbortSignal): string | ReadableStream<Uint8Array> {
+/** The body of a buffered answer. A large one counts against the budget until its client has read it or left. */
+export function wholeBody(
+  text: string,
+  client: { budget: ByteBudget; signal: AbortSignal },
+): string | ReadableStream<Uint8Array> {
   if (text.length * 3 < SEND_BUFFER_BYTES) return text;
   const size = Buffer.byteLength(text);
   if (size < SEND_BUFFER_BYTES) return text;
+  const { budget, signal } = client;
   let charged = size > SLICE_BYTES ? size : 0;
   if (charged) budget.charge(charged, 0);
   return inSlices(Buffer.from(text), signal, () => {

@@ -6,6 +6,8 @@ import { type Client, Relay } from "./relay.ts";
 import { RpcClient } from "./rpc.ts";
 
 const KEEP_ALIVE_MS = 5000;
+// Listening for a client's departure is put off this long, so that it delays no request and a quick one needs none.
+const WATCH_DELAY_MS = 10;
 
 export interface WorkerEvents {
   onLog(lines: string): void;
@@ -21,6 +23,7 @@ export class WorkerHandle {
   readonly #worker: Worker;
   readonly #outbox: Outbox<ToWorker>;
   readonly #relays = new Map<string, Relay>();
+  readonly #unwatched: Relay[] = [];
   readonly #keepAlive = setInterval(() => this.#relays.forEach((relay) => relay.keepAlive()), KEEP_ALIVE_MS);
   #isStopped = false;
 
@@ -46,22 +49,20 @@ export class WorkerHandle {
     return this.#relays.size;
   }
 
-  dispatch(message: RequestMessage, client: Client): Promise<Response> {
-    return new Promise((respond) => {
-      const relay = new Relay(message.id, this.#outbox, client, respond, () => {
-        this.#relays.delete(message.id);
-        client.onOver();
-      });
-      this.#relays.set(message.id, relay);
-      if (typeof message.body === "string") this.#outbox.send(message);
-      else {
-        // What was sent before, such as a new config, must arrive first.
-        this.#outbox.flush();
-        this.#worker.postMessage([message], [message.body.buffer as ArrayBuffer]);
-      }
-      if (client.signal.aborted) relay.clientLeft();
-      else client.signal.addEventListener("abort", relay.clientLeft);
-    });
+  dispatch(message: RequestMessage, client: Client): void {
+    const relay = new Relay(message.id, this.#outbox, client, this.#relays);
+    this.#relays.set(message.id, relay);
+    if (typeof message.body === "string") this.#outbox.send(message);
+    else {
+      // What was sent before, such as a new config, must arrive first.
+      this.#outbox.flush();
+      this.#worker.postMessage([message], [message.body.buffer as ArrayBuffer]);
+    }
+    if (this.#unwatched.push(relay) === 1) setTimeout(() => this.#watchClients(), WATCH_DELAY_MS);
+  }
+
+  #watchClients(): void {
+    for (const relay of this.#unwatched.splice(0)) relay.watchClient();
   }
 
   playground(call: PlaygroundCall, clientSignal: AbortSignal): Promise<PlaygroundReport> {

@@ -16,9 +16,14 @@ export class WorkerResponder implements Responder {
   constructor(
     private readonly id: string,
     private readonly outbox: Outbox<FromWorker>,
-  ) {}
+    /** It is listed here until its answer ends. */
+    private readonly open: Map<string, WorkerResponder>,
+  ) {
+    open.set(id, this);
+  }
 
   reply({ status, contentType, serverTiming, otherHeaders }: Head, body: string): void {
+    this.open.delete(this.id);
     this.outbox.send({ kind: "reply", id: this.id, status, contentType, serverTiming, otherHeaders, body });
   }
 
@@ -34,6 +39,7 @@ export class WorkerResponder implements Responder {
   }
 
   end(broken: boolean): void {
+    this.open.delete(this.id);
     this.outbox.send({ kind: "end", id: this.id, broken: broken || this.cancellation.reason !== undefined });
   }
 

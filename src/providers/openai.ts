@@ -8,6 +8,8 @@ export const openai = defineProvider({
     const { origin, pathname, search } = new URL(config.base_url ?? "https://api.openai.com/v1");
     const prefix = origin + pathname.replace(/\/+$/, "");
     const headers: Record<string, string> = config.api_key ? { authorization: `Bearer ${config.api_key}` } : {};
-    return speakOpenAi(config, headers, (call) => prefix + call.exchange.dialect.path + search);
+    const urls = new Map<string, string>();
+    const urlOf = (path: string): string => prefix + path + search;
+    return speakOpenAi(config, headers, (call) => urls.getOrInsertComputed(call.exchange.dialect.path, urlOf));
   },
 });

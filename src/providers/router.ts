@@ -72,7 +72,7 @@ export class Router {
         if (!next) throw error;
         retries = next === upstream ? retries + 1 : 0;
         if (pauseMs !== undefined) await pause(pauseMs, scope);
-        failovers.inc({ origin: exchange.caller.origin, from: upstream.config.name, to: next.config.name, cause });
+        failovers.of(exchange.caller.origin, upstream.config.name, next.config.name, cause).inc();
         exchange.usage = undefined;
       }
     }
@@ -89,7 +89,7 @@ export class Router {
       ? (config.model_map[exchange.model] as string)
       : exchange.model;
     const step = exchange.beginStep(config.name, "provider");
-    const cancellation = scope.child(config.timeout_ms);
+    const cancellation = scope.child(config.timeout_ms, exchange.startedAt + step.start_ms);
     exchange.provider = config.name;
     try {
       const request = exchange.finalRequest();
@@ -108,7 +108,7 @@ export class Router {
       }
       exchange.upstreamModel = model;
       exchange.endStep(step, "ok");
-      return reply;
+      return exchange.meter ? exchange.meter(reply) : reply;
     } catch (error) {
       const refusal = refusalFor(error, cancellation);
       cancellation.cancel("superseded");

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { isObject, type Json, parseOrUndefined } from "../core/json.ts";
 import { invalidRequest, type Refusal, upstreamFailure } from "../core/refusal.ts";
-import type { Reply, ServerEvent } from "../core/reply.ts";
+import type { ServerEvent } from "../core/reply.ts";
 import { DONE } from "../dialects/choice-deltas.ts";
 import { readEvents } from "../dialects/sse.ts";
 import { usageIn } from "../dialects/usage.ts";
@@ -15,6 +15,7 @@ const MAX_ERROR_BYTES = 64 * 1024;
 const MAX_MODEL_CHARS = 2048;
 // After `[DONE]`: long enough for the body to end, which keeps the connection for reuse, and no longer.
 const LINGER_MS = 100;
+const EVENT_STREAM = /^text\/event-stream/i;
 const TEXTUAL = /^(text\/|application\/([\w.-]+\+)?(json|xml|x-ndjson|json-seq|javascript)\b)/i;
 const decoder = new TextDecoder();
 
@@ -26,15 +27,34 @@ export function speakOpenAi(
   const jsonHeaders = { ...headers, "content-type": "application/json" };
   const credentials = credentialsOf(config);
   return async (call) => {
-    const body = encodeRequest(call);
+    const { files } = call.request;
     const response = await outbound.send({
       url: urlOf(call),
-      headers: call.request.files ? headers : jsonHeaders,
-      body,
+      headers: files ? headers : jsonHeaders,
+      body: encodeRequest(call),
       allowPrivate: config.allow_private_base_url,
       cancellation: call.cancellation,
     });
-    return readReply(response, call, credentials);
+    const { status } = response;
+    if (!response.ok) {
+      throw upstreamError(
+        status,
+        await readErrorBody(response),
+        call,
+        credentials,
+        response.headers.get("retry-after"),
+      );
+    }
+    const contentType = response.headers.get("content-type") ?? "application/json";
+    if (EVENT_STREAM.test(contentType)) return { kind: "stream", events: relayEvents(response, call, credentials) };
+    if (!TEXTUAL.test(contentType)) return { kind: "binary", status, contentType, chunks: response.body ?? [] };
+    // A transcript can come in any encoding; JSON to a JSON request is UTF-8 by definition.
+    const bytes = files && (await readBytes(response, call.maxAnswerBytes));
+    if (bytes && !isUtf8(bytes)) return { kind: "binary", status, contentType, chunks: [bytes] };
+    const body = bytes ? decoder.decode(bytes) : await readText(response, call.maxAnswerBytes);
+    throwIfError(body, call, credentials);
+    call.exchange.usage = usageIn(body);
+    return { kind: "text", status, contentType, body };
   };
 }
 
@@ -65,27 +85,6 @@ function encodeRequest({ request, model }: ProviderCall): string | Uint8Array | 
     for (const item of [value].flat()) form.append(field, String(item));
   for (const [field, file] of request.files) form.append(field, file);
   return form;
-}
-
-async function readReply(response: Response, call: ProviderCall, credentials: string[]): Promise<Reply> {
-  const { status, headers } = response;
-  if (!response.ok) {
-    throw upstreamError(status, await readErrorBody(response), call, credentials, headers.get("retry-after"));
-  }
-  const contentType = headers.get("content-type") ?? "application/json";
-  if (/^text\/event-stream/i.test(contentType))
-    return { kind: "stream", events: relayEvents(response, call, credentials) };
-  if (!TEXTUAL.test(contentType)) return { kind: "binary", status, contentType, chunks: response.body ?? [] };
-  let body: string;
-  if (call.request.files) {
-    // A transcript can come in any encoding; JSON to a JSON request is UTF-8 by definition.
-    const bytes = await readBytes(response, call.maxAnswerBytes);
-    if (!isUtf8(bytes)) return { kind: "binary", status, contentType, chunks: [bytes] };
-    body = decoder.decode(bytes);
-  } else body = await readText(response, call.maxAnswerBytes);
-  throwIfError(body, call, credentials);
-  call.exchange.usage = usageIn(body);
-  return { kind: "text", status, contentType, body };
 }
 
 /** Providers report some failures under a 200, in a body or in an event. */

@@ -13,6 +13,10 @@ const PROGRESS_MS = 5000;
 
 const overloaded = (what: string): Refusal => unavailable("overloaded", `too many ${what} are in flight`);
 
+interface Holder {
+  refuse(refusal: Refusal): void;
+}
+
 /** Bounds what the front holds: the count of requests, and the bytes of their bodies and of large unread answers. */
 export class Capacity {
   requests: number = 0;
@@ -23,10 +27,10 @@ export class Capacity {
   constructor(private readonly limits: Pick<ProxyConfig, "max_in_flight" | "max_bytes_in_flight">) {}
 
   /** Throws a 503 when full. */
-  enter(): Ticket {
+  enter(holder: Holder): Ticket {
     if (this.requests >= this.limits.max_in_flight && !this.#evictStalled()) throw overloaded("requests");
     this.requests++;
-    return new Ticket(this);
+    return new Ticket(this, holder);
   }
 
   /** `held` is what the same request has been charged so far: alone, a request always fits. */
@@ -53,12 +57,14 @@ export class Capacity {
 export class Ticket {
   size: number = 0;
   #chunks: Uint8Array[] | undefined;
-  #refuseUpload: ((refusal: Refusal) => void) | undefined;
   #isReleased = false;
 
-  constructor(private readonly capacity: Capacity) {}
+  constructor(
+    private readonly capacity: Capacity,
+    private readonly holder: Holder,
+  ) {}
 
-  /** A large body is charged as it arrives, so that a declared length reserves nothing. */
+  /** A large body is charged as it arrives, so that a declared length reserves nothing. Call `endUpload` after. */
   readBody(
     request: Request,
     declared: string | undefined,
@@ -67,35 +73,29 @@ export class Ticket {
   ): Promise<string | Uint8Array> {
     const length = Number(declared);
     if (length > limit) throw bodyTooLarge(limit);
-    if (!(length <= SMALL_BODY_BYTES)) return this.#upload(this.#readCounting(request, limit));
+    this.capacity.uploads.set(this, performance.now());
+    if (!(length <= SMALL_BODY_BYTES)) return this.#readCounting(request, limit);
     this.#charge(length);
-    return this.#upload(asBytes || length > TEXT_BODY_BYTES ? request.bytes() : request.text());
+    return asBytes || length > TEXT_BODY_BYTES ? request.bytes() : request.text();
+  }
+
+  /** False if the upload was evicted, and so has had its answer. */
+  endUpload(): boolean {
+    return this.capacity.uploads.delete(this);
   }
 
   evict(): void {
     this.release();
-    this.#refuseUpload?.(invalidRequest("upload_too_slow", "the body came too slowly while the gateway was full", 408));
+    this.holder.refuse(invalidRequest("upload_too_slow", "the body came too slowly while the gateway was full", 408));
   }
 
-  readonly release = (): void => {
+  release(): void {
     if (this.#isReleased) return;
     this.#isReleased = true;
     this.#chunks = undefined;
     this.capacity.uploads.delete(this);
     this.capacity.requests--;
     this.capacity.refund(this.size);
-  };
-
-  #upload(reading: Promise<string | Uint8Array>): Promise<string | Uint8Array> {
-    this.#markProgress();
-    return new Promise((resolve, reject) => {
-      this.#refuseUpload = reject;
-      reading.then((body) => {
-        this.capacity.uploads.delete(this);
-        this.#refuseUpload = undefined;
-        resolve(body);
-      }, reject);
-    });
   }
 
   #markProgress(): void {

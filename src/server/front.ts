@@ -1,14 +1,13 @@
 import { Elysia } from "elysia";
 import type { Config } from "../config/schema.ts";
-import { clientLeft, invalidRequest, Refusal } from "../core/refusal.ts";
+import { invalidRequest } from "../core/refusal.ts";
 import { isMultipart } from "../dialects/read-request.ts";
 import { dialects } from "../dialects/registry.ts";
 import type { WorkerPool } from "../pool/pool.ts";
 import { refuse } from "../pool/unserved.ts";
-import { Capacity, type Ticket } from "./capacity.ts";
-import { IDLE_SECONDS, listen, type Listener, newRequestId } from "./listener.ts";
-
-type Server = Bun.Server<unknown>;
+import { Capacity } from "./capacity.ts";
+import { DataClient } from "./data-client.ts";
+import { listen, type Listener, newRequestId } from "./listener.ts";
 
 /** The data port. It owns sockets and sizes, and never parses a model request. */
 export class Front {
@@ -24,8 +23,8 @@ export class Front {
     this.configure(config);
     const app = new Elysia()
       .get("/health", () => Response.json({ status: "ok" }))
-      .get("/v1/models", ({ request, server }) => this.forward(request, server, "/v1/models"))
-      .get("/v1/models/*", ({ request, server, path }) => this.forward(request, server, path))
+      .get("/v1/models", ({ request }) => this.forward(request, "/v1/models"))
+      .get("/v1/models/*", ({ request, path }) => this.forward(request, path))
       .all(
         "/*",
         () =>
@@ -35,7 +34,7 @@ export class Front {
         },
       );
     for (const path of dialects.keys()) {
-      app.post(path, ({ request, server }) => this.forward(request, server, path), { parse: "none" });
+      app.post(path, ({ request }) => this.forward(request, path), { parse: "none" });
     }
     this.listener = listen(app, config.proxy.bind_address, config.proxy.http_bind_port, config.proxy.tls);
   }
@@ -45,30 +44,35 @@ export class Front {
     this.#maxBodySize = Object.values(origins).reduce((most, { action }) => Math.max(most, action.max_body_size), 1024);
   }
 
-  async forward(request: Request, server: Server | null, path: string): Promise<Response> {
-    const id = newRequestId();
+  forward(request: Request, path: string): Promise<Response> {
+    const { promise, resolve } = Promise.withResolvers<Response>();
+    const client = new DataClient(request, resolve, this.capacity, this.listener);
     const headers = request.headers.toJSON();
-    let ticket: Ticket | undefined;
-    let body: string | Uint8Array;
     try {
       const encoding = headers["content-encoding"];
       if (encoding && encoding !== "identity") {
         throw invalidRequest("unsupported_content_encoding", "send the request body uncompressed", 415);
       }
-      ticket = this.capacity.enter();
-      body = await ticket.readBody(request, headers["content-length"], this.#maxBodySize, isMultipart(headers));
+      const ticket = (client.ticket = this.capacity.enter(client));
+      ticket.readBody(request, headers["content-length"], this.#maxBodySize, isMultipart(headers)).then(
+        (body) => {
+          if (!ticket.endUpload()) return;
+          const { id } = client;
+          const message = {
+            kind: "request" as const,
+            id,
+            path,
+            headers: JSON.stringify(headers),
+            body,
+            size: ticket.size,
+          };
+          this.pool.dispatch(message, client);
+        },
+        (error: unknown) => ticket.endUpload() && client.refuse(error),
+      );
     } catch (error) {
-      ticket?.release();
-      return refuse(error instanceof Refusal ? error : clientLeft(), id);
+      client.refuse(error);
     }
-    // From here the deadlines are the route's own: a model may think in silence for minutes.
-    server?.timeout(request, 0);
-    const message = { kind: "request" as const, id, path, headers: JSON.stringify(headers), body, size: ticket.size };
-    const onOver = (): void => {
-      // Bun keeps the setting for the connection, which would then stay open for ever.
-      server?.timeout(request, IDLE_SECONDS);
-      ticket.release();
-    };
-    return this.pool.dispatch(message, { signal: request.signal, budget: this.capacity, onOver });
+    return promise;
   }
 }

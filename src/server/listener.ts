@@ -9,6 +9,8 @@ export const IDLE_SECONDS = 75;
 export interface Listener {
   url: string;
   port: number;
+  /** With 0, the request's connection is never dropped for its silence. */
+  setIdleLimit(request: Request, seconds: number): void;
   /** Stops accepting. Resolves when open requests have ended, or at once with `force`. */
   stop(force: boolean): Promise<void>;
 }
@@ -42,5 +44,10 @@ export function listen(app: AnyElysia, hostname: string, port: number, tls?: Tls
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,
   });
   const server = app.server as Bun.Server<unknown>;
-  return { url: server.url.origin, port: server.port as number, stop: (force) => server.stop(force) };
+  return {
+    url: server.url.origin,
+    port: server.port as number,
+    setIdleLimit: (request, seconds) => server.timeout(request, seconds),
+    stop: (force) => server.stop(force),
+  };
 }

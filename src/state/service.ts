@@ -57,8 +57,8 @@ export class StateService {
     this.#questions.get(space)?.remove(pattern);
   }
 
-  metrics(): Promise<MetricsSnapshot> {
-    storedBytes.set(this.#spaces.values().reduce((sum, space) => sum + space.bytes, 0));
+  metrics(): MetricsSnapshot {
+    storedBytes.of().set(this.#spaces.values().reduce((sum, space) => sum + space.bytes, 0));
     return metricsSnapshot();
   }
 

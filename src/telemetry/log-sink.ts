@@ -13,8 +13,8 @@ export interface LogSink {
 /** The process's one writer to stdout, so that lines never interleave. A stuck reader costs lines, not requests. */
 export function openLogSink(): LogSink {
   const stream = pino.destination({ dest: 1, sync: false, maxLength: MAX_BACKLOG_BYTES, maxWrite: 1024 * 1024 });
-  stream.on("drop", () => dropped.inc());
-  stream.on("error", () => dropped.inc());
+  stream.on("drop", () => dropped.of().inc());
+  stream.on("error", () => dropped.of().inc());
   return {
     write: (lines) => void stream.write(lines),
     flush: () =>

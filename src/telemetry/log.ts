@@ -1,5 +1,7 @@
 import pino, { type Logger } from "pino";
 
+const INFO = pino.levels.values.info as number;
+
 let writeLine: (line: string) => unknown = (line) => process.stdout.write(line);
 
 /** This thread's logger. Give it names, counts and causes: never an error object, a header or a body. */
@@ -7,6 +9,11 @@ export const log: Logger = pino(
   { base: null, formatters: { level: (level) => ({ level }) } },
   { write: (line: string): void => void writeLine(line) },
 );
+
+/** For a line on the path of every request, which brings its own `level`, `time` and `msg`: pino takes four times as long. */
+export function writeWholeLine(line: { level: "info"; time: number; msg: string }): void {
+  if (log.levelVal <= INFO) writeLine(`${JSON.stringify(line)}\n`);
+}
 
 export function sendLogsTo(write: (line: string) => unknown): void {
   writeLine = write;

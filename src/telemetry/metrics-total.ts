@@ -1,7 +1,10 @@
-import type { Registry } from "prom-client";
+import type { AggregatorRegistry, Registry } from "prom-client";
 import { ActivityHistory } from "./history.ts";
 import { type MetricsSnapshot, metricsSnapshot } from "./metrics.ts";
-import { AggregatorRegistry } from "./prom.ts";
+
+// The package's index loads much else, which takes 35 ms.
+const aggregate = (snapshots: MetricsSnapshot[]): Registry =>
+  (require("prom-client/lib/cluster.js") as typeof AggregatorRegistry).aggregate(snapshots);
 
 /** Sums the threads' metrics, and keeps a dead thread's last counts so that no counter goes backwards. */
 export class MetricsTotal {
@@ -15,18 +18,18 @@ export class MetricsTotal {
   }
 
   /** The front counts the requests that reach no worker. */
-  async updateThisThread(): Promise<void> {
-    this.update(this, await metricsSnapshot());
+  updateThisThread(): void {
+    this.update(this, metricsSnapshot());
   }
 
   retire(thread: object): void {
     const counts = (this.#latest.get(thread) ?? []).filter((metric) => String(metric.type) !== "gauge");
     this.#latest.delete(thread);
-    this.#retired = this.#retired.then((retired) => AggregatorRegistry.aggregate([retired, counts]).getMetricsAsJSON());
+    this.#retired = this.#retired.then((retired) => aggregate([retired, counts]).getMetricsAsJSON());
   }
 
   async sum(): Promise<Registry> {
     const live = [...this.#latest.values()];
-    return AggregatorRegistry.aggregate([await this.#retired, ...live]);
+    return aggregate([await this.#retired, ...live]);
   }
 }

@@ -14,12 +14,11 @@ export function measureProcess(
   limits: { max_in_flight: number; max_bytes_in_flight: number },
 ): void {
   const { user, system } = process.cpuUsage();
-  cpu.reset();
-  cpu.inc((user + system) / 1e6);
-  memory.set(process.memoryUsage.rss());
-  startTime.set(Math.round(performance.timeOrigin / 1000));
-  requests.set(held.requests);
-  bytes.set(held.bytes);
-  maxRequests.set(limits.max_in_flight);
-  maxBytes.set(limits.max_bytes_in_flight);
+  cpu.of().set((user + system) / 1e6);
+  memory.of().set(process.memoryUsage.rss());
+  startTime.of().set(Math.round(performance.timeOrigin / 1000));
+  requests.of().set(held.requests);
+  bytes.of().set(held.bytes);
+  maxRequests.of().set(limits.max_in_flight);
+  maxBytes.of().set(limits.max_bytes_in_flight);
 }

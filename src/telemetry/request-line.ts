@@ -1,5 +1,9 @@
-/** The fields that every request's log line has. Features add theirs through `Exchange.logFields`. */
-export interface RequestLine {
+import type { LogFields } from "../core/exchange.ts";
+
+export interface RequestLine extends LogFields {
+  level: "info";
+  time: number;
+  msg: "request";
   request_id: string;
   origin: string | undefined;
   project: string | undefined;

@@ -10,6 +10,11 @@ export class Ring<Item> {
     this.#next = (this.#next + 1) % this.capacity;
   }
 
+  /** The item that the next `push` replaces, once the ring is full. */
+  oldest(): Item | undefined {
+    return this.#items[this.#next];
+  }
+
   newestFirst(): Item[] {
     return [...this.#items.slice(this.#next), ...this.#items.slice(0, this.#next)].reverse();
   }

@@ -58,7 +58,7 @@ export class SpanExport {
     const root = startRootSpan(this.#tracer, request);
     if (!root.isRecording()) return;
     const count = 1 + countSpans(request.steps);
-    if (this.#held + count > MAX_QUEUED_SPANS) return spans.inc({ outcome: "dropped" }, count);
+    if (this.#held + count > MAX_QUEUED_SPANS) return spans.of("dropped").inc(count);
     this.#held += count;
     endSpans(this.#tracer, root, request, this.origins[request.line.origin ?? ""]?.action.providers ?? []);
   }
@@ -80,7 +80,7 @@ export class SpanExport {
           }
           this.#isFailing = hasFailed;
           this.#held -= batch.length;
-          spans.inc({ outcome: hasFailed ? "failed" : "exported" }, batch.length);
+          spans.of(hasFailed ? "failed" : "exported").inc(batch.length);
           done(result);
         }),
     };

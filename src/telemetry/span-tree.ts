@@ -19,7 +19,6 @@ export interface FinishedRequest {
   /** Milliseconds since 1970. */
   startedAt: number;
   traceparent: string | undefined;
-  cache: string | undefined;
   /** Ended by a fault, even if after a 200. A refusal for cause is the gateway doing its job. */
   hasFailed: boolean;
 }
@@ -73,7 +72,7 @@ export function endSpans(tracer: Tracer, root: Span, request: FinishedRequest, p
   root.end(startedAt + line.duration_ms);
 }
 
-function requestAttributes({ line, cache }: FinishedRequest): Attributes {
+function requestAttributes({ line }: FinishedRequest): Attributes {
   return {
     "http.request.method": line.endpoint === "models" ? "GET" : "POST",
     "http.response.status_code": line.status,
@@ -83,7 +82,7 @@ function requestAttributes({ line, cache }: FinishedRequest): Attributes {
     "sluice.key_name": line.key_name,
     "sluice.endpoint": line.endpoint,
     "sluice.code": line.code,
-    "sluice.cache": cache,
+    "sluice.cache": line.cache,
   };
 }
 

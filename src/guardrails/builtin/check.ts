@@ -225,7 +225,7 @@ export class BuiltinCheck {
     const categories = [...new Set(findings.map((finding) => finding.type))];
     const reason =
       given ?? `guardrail found ${categories.join(", ")} in the ${phase === "output" ? "answer" : "request"}`;
-    verdicts.inc({ type: this.type, phase, outcome });
+    verdicts.of(this.type, phase, outcome).inc();
     logVerdict(exchange, { guardrail: this.name, provider: "builtin", phase, outcome, categories });
     recordGuardDecision(exchange, phase, {
       outcome: DECISIONS[outcome],

@@ -100,8 +100,9 @@ export class Adapter {
     const step = exchange.beginStep(this.name, `guardrail.${phase}`, parentStep);
     const model = phase === "output" ? (exchange.upstreamModel ?? exchange.model) : exchange.model;
     const subject: Subject = { text, turns: segments, model, phase: phase === "output" ? phase : "input", exchange };
-    const cancellation = parent.child(this.config.timeout_ms);
-    const deadline = exchange.startedAt + step.start_ms + this.config.timeout_ms;
+    const now = exchange.startedAt + step.start_ms;
+    const cancellation = parent.child(this.config.timeout_ms, now);
+    const deadline = now + this.config.timeout_ms;
     let finding: Finding;
     if (text.length > this.#plainChars)
       finding = await this.#checkPieces(segments, subject, phase, cancellation, deadline);

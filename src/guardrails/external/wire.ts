@@ -44,7 +44,9 @@ export function keysWhere(value: Json, holds: (entry: Json) => boolean): string[
 }
 
 export function joined(turns: readonly Turn[]): string {
-  return turns.length === 1 ? (turns[0] as Turn).text : turns.map((turn) => turn.text).join("\n");
+  let text = turns[0]?.text ?? "";
+  for (let index = 1; index < turns.length; index++) text += `\n${(turns[index] as Turn).text}`;
+  return text;
 }
 
 export function isFromModel({ turns }: Subject): boolean {

@@ -67,12 +67,12 @@ export class HttpEmbedder implements Embedder {
     const { timeoutMs, tries } = PATIENCE[inputType];
     const body = JSON.stringify({ model, input, ...this.#api.fields(this.embedding, inputType, this.#url) });
     for (let tried = 1; ; tried++) {
-      const stopTimer = calls.startTimer({ provider });
+      const startedAt = performance.now();
       const reply = await this.#call(body, cancellation.child(timeoutMs));
-      stopTimer();
+      calls.of(provider).observe((performance.now() - startedAt) / 1000);
       if (typeof reply === "string") return readVectors(parseOrUndefined(reply), input.length, dimension);
       const { cause, retryAfterMs } = reply;
-      if (cause !== "cancelled") failures.inc({ provider });
+      if (cause !== "cancelled") failures.of(provider).inc();
       if (typeof cause === "number" && INPUT_REFUSED.has(cause)) throw new InputRefused(cause);
       if (tried === tries || !PASSING_FAILURE.test(`${cause}`)) {
         const what = typeof cause === "number" ? `answered ${cause}` : `failed (${cause})`;

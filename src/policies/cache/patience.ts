@@ -37,5 +37,5 @@ export class Patience {
     return value;
   }
 
-  readonly countFailure = (): void => errors.inc(this.labels);
+  readonly countFailure = (): void => errors.of(this.labels.origin, this.labels.part).inc();
 }

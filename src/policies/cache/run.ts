@@ -130,7 +130,7 @@ class SemanticCache {
   #serve(exchange: Exchange, key: string, body: string, match: Match): PolicyResult {
     const { origin } = this.context;
     const usage = usageIn(body);
-    if (usage) for (const kind of ["input", "output"] as const) tokensSaved.inc({ origin, kind }, usage[kind]);
+    if (usage) for (const kind of ["input", "output"] as const) tokensSaved.of(origin, kind).inc(usage[kind]);
     exchange.responseHeaders["x-sluice-cache-entry"] = key;
     exchange.responseHeaders["x-sluice-cache-match"] = match;
     return { outcome: this.#report(exchange, "hit", `${match}_hit`), reply: jsonReply(body) };
@@ -139,7 +139,7 @@ class SemanticCache {
   #report(exchange: Exchange, result: "hit" | "miss" | "bypass", outcome: string = result): string {
     exchange.responseHeaders["x-sluice-cache"] = result;
     exchange.logFields.cache = outcome;
-    lookups.inc({ origin: this.context.origin, outcome });
+    lookups.of(this.context.origin, outcome).inc();
     return result;
   }
 }

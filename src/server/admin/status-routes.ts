@@ -20,7 +20,10 @@ function projectsIn({ origins, vector_dbs, embedding_providers }: Config): Proje
 }
 
 export function statusRoutes(live: LiveConfig, pool: WorkerPool, metrics: MetricsTotal): AnyElysia {
-  const refresh = (): Promise<unknown> => Promise.all([pool.refreshMetrics(), metrics.updateThisThread()]);
+  const refresh = (): Promise<unknown> => {
+    metrics.updateThisThread();
+    return pool.refreshMetrics();
+  };
   return new Elysia({ prefix: "/admin" })
     .get("/activity", async ({ query }) => {
       const seconds = Number(query.window_secs ?? metrics.history.fittingWindow());

@@ -29,11 +29,11 @@ export const generic = defineVendor({
   }),
   blockMessage: "external guardrail blocked content",
   circumstances: extraFields,
-  request: (config, subject, context) => ({
-    url: config.url,
-    headers: configuredAuth(config),
-    json: { ...extraFields(config, subject, context), input: subject.text, model: subject.model, phase: subject.phase },
-  }),
+  request(config, subject, context) {
+    const own = { input: subject.text, model: subject.model, phase: subject.phase };
+    const extra = extraFields(config, subject, context);
+    return { url: config.url, headers: configuredAuth(config), json: extra ? { ...extra, ...own } : own };
+  },
   verdict: (reply) =>
     isObject(reply) && typeof reply.allowed === "boolean"
       ? { allowed: reply.allowed, categories: reply.categories }
