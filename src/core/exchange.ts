@@ -1,6 +1,7 @@
 import type { Cancellation } from "./cancellation.ts";
 import type { Dialect } from "./dialect.ts";
 import type { JsonObject } from "./json.ts";
+import type { Literals } from "./literals.ts";
 import type { Placeholders } from "./placeholders.ts";
 import { Refusal } from "./refusal.ts";
 import type { Reply, TextReply, Usage } from "./reply.ts";
@@ -21,6 +22,8 @@ export interface ModelRequest {
   readonly body: JsonObject;
   /** The caller's own JSON, for as long as it says exactly what `body` does. */
   original: string | Uint8Array | undefined;
+  /** Present on a large JSON request. */
+  readonly literals?: Literals | undefined;
   /** Present on a multipart request. */
   readonly files?: [field: string, file: File][];
 }

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { LONG_LITERAL_CHARS } from "../core/literals.ts";
 import { upstreamFailure } from "../core/refusal.ts";
 
 export const MAX_JSON_DEPTH = 128;
@@ -8,10 +9,19 @@ const MAX_ANSWER_CONTAINERS = 2_000_000;
 
 export type JsonFault = "malformed" | "too_deep" | "too_many_values" | "not_an_object";
 
+/** Where a long string is in the text, between its quotes, and how many strings, keys included, come before it. */
+export interface LongString {
+  ordinal: number;
+  start: number;
+  end: number;
+}
+
 export interface ParsedJson {
   value: JsonObject;
   /** The text, unless duplicate keys would let another parser read it differently. */
   original: string | undefined;
+  /** Empty unless they make up most of the text. */
+  longStrings: LongString[];
 }
 
 const QUOTE = 34;
@@ -22,6 +32,7 @@ const UNSAFE_DIGITS = 16;
 interface Outline {
   keys: number;
   hasLongNumber: boolean;
+  longStrings: LongString[];
 }
 
 /** Measures the structure without building it, so that a hostile shape is refused before it costs memory. */
@@ -32,6 +43,9 @@ function outline(text: string, maxValues: number): Outline | JsonFault {
   let containers = 0;
   let digits = 0;
   let hasLongNumber = false;
+  let strings = 0;
+  let longChars = 0;
+  const longStrings: LongString[] = [];
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
     if (code >= 48 && code <= 57) {
@@ -40,8 +54,14 @@ function outline(text: string, maxValues: number): Outline | JsonFault {
     }
     digits = 0;
     if (code === QUOTE) {
+      const start = index + 1;
       index = closingQuote(text, index);
       if (index < 0) return "malformed";
+      if (index - start >= LONG_LITERAL_CHARS) {
+        longStrings.push({ ordinal: strings, start, end: index });
+        longChars += index - start;
+      }
+      strings++;
     } else if (code === 58) keys++;
     else if (code === 44) {
       if (++values > maxValues) return "too_many_values";
@@ -50,7 +70,8 @@ function outline(text: string, maxValues: number): Outline | JsonFault {
       if (++values > maxValues || ++containers > MAX_ANSWER_CONTAINERS) return "too_many_values";
     } else if (code === 125 || code === 93) depth--;
   }
-  return { keys, hasLongNumber };
+  if (longChars * 2 < text.length) longStrings.length = 0;
+  return { keys, hasLongNumber, longStrings };
 }
 
 function closingQuote(text: string, opening: number): number {
@@ -96,7 +117,7 @@ export function parseJsonObject(text: string, maxValues: number = MAX_JSON_VALUE
     return "malformed";
   }
   if (!isObject(value) || isLongInteger(value)) return "not_an_object";
-  return { value, original: countKeys(value) === shape.keys ? text : undefined };
+  return { value, original: countKeys(value) === shape.keys ? text : undefined, longStrings: shape.longStrings };
 }
 
 /** Undefined for an answer that is plain text. JSON past a limit is refused: read as text, its escapes would hide words. */

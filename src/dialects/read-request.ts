@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { ModelRequest } from "../core/exchange.ts";
 import { type JsonObject, parseOrUndefined } from "../core/json.ts";
 import { invalidRequest } from "../core/refusal.ts";
+import { findLiterals } from "./find-literals.ts";
 import { type JsonFault, MAX_JSON_DEPTH, MAX_JSON_VALUES, parseJsonObject } from "./parse-json.ts";
 
 const MULTIPART = /^multipart\//i;
@@ -24,9 +25,12 @@ export function isMultipart(headers: Record<string, string | undefined>): boolea
 export function readJsonRequest(source: string | Uint8Array): ModelRequest {
   const parsed = parseJsonObject(typeof source === "string" ? source : decoder.decode(source));
   if (typeof parsed === "string") throw invalidRequest(...FAULTS[parsed]);
+  const { original, longStrings } = parsed;
+  const body = checkControls(parsed.value);
   // Bytes stand for the text only if decoding neither mended them nor dropped a byte order mark.
-  const isExact = typeof source !== "string" && source[0] !== 0xef && isUtf8(source);
-  return { body: checkControls(parsed.value), original: parsed.original && (isExact ? source : parsed.original) };
+  const isExact = original && typeof source !== "string" && source[0] !== 0xef && isUtf8(source);
+  if (!isExact) return { body, original, literals: undefined };
+  return { body, original: source, literals: findLiterals(body, original, source, longStrings) };
 }
 
 export async function readMultipartRequest(bytes: Uint8Array, contentType: string): Promise<ModelRequest> {

@@ -1,6 +1,7 @@
 /** The OpenAI wire format, for every provider that speaks it. */
 import { isUtf8 } from "node:buffer";
 import { isObject, type Json, parseOrUndefined } from "../core/json.ts";
+import { serialiseJson } from "../core/literals.ts";
 import { invalidRequest, type Refusal, upstreamFailure } from "../core/refusal.ts";
 import type { ServerEvent } from "../core/reply.ts";
 import { DONE } from "../dialects/choice-deltas.ts";
@@ -79,7 +80,7 @@ export function streamInterrupted(): Refusal {
 function encodeRequest({ request, model }: ProviderCall): string | Uint8Array | FormData {
   const keepsModel = model === (request.body.model ?? "");
   const body = keepsModel ? request.body : { ...request.body, model };
-  if (!request.files) return (keepsModel && request.original) || JSON.stringify(body);
+  if (!request.files) return (keepsModel && request.original) || serialiseJson(body, request.literals);
   const form = new FormData();
   for (const [field, value] of Object.entries(body))
     for (const item of [value].flat()) form.append(field, String(item));

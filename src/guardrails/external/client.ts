@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Cancellation } from "../../core/cancellation.ts";
 import type { BuildContext } from "../../core/deployment.ts";
 import { parseOrUndefined } from "../../core/json.ts";
+import { serialiseJson } from "../../core/literals.ts";
 import { discard, readText } from "../../outbound/body.ts";
 import { failureOf, type OutboundRequest, outbound } from "../../outbound/client.ts";
 import type { AdapterConfig, Authorizer, Subject, Vendor, Verdict } from "./vendor.ts";
@@ -39,7 +40,7 @@ export class VendorClient {
     const { vendor, config } = this;
     try {
       const { url, headers: own, json } = vendor.request(config, subject, this.context);
-      const body = JSON.stringify(json);
+      const body = serialiseJson(json, subject.exchange.request.literals, subject);
       let headers: Record<string, string> | undefined = { "content-type": "application/json", ...own };
       if (this.#authorize) {
         headers = await cancellation.waitFor(

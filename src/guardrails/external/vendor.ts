@@ -108,7 +108,7 @@ export interface Cap {
 
 /** Gives a call's headers with its credentials added. */
 export type Authorizer = (
-  call: { url: string; headers: Record<string, string>; body: string },
+  call: { url: string; headers: Record<string, string>; body: string | Uint8Array },
   cancellation: Cancellation,
 ) => Promise<Record<string, string>>;
 

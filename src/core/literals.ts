@@ -1,0 +1,63 @@
+import type { Json } from "./json.ts";
+
+/** Below this, a string is quicker to escape again than to look up. */
+export const LONG_LITERAL_CHARS = 2048;
+
+// Strings of one length are told apart by comparing them, so only a few are kept.
+const MOST_OF_ONE_LENGTH = 4;
+const MARKER = crypto.randomUUID();
+
+export interface Literal {
+  text: string;
+  /** Its JSON, between the quotes. */
+  bytes: Buffer;
+}
+
+/** A string that is `turns` joined by line breaks. */
+export interface Joined {
+  text: string;
+  turns: readonly { text: string }[];
+}
+
+/** A request's long strings with the bytes they came in, so that sending them on takes a copy and no encoding. */
+export class Literals {
+  readonly #byLength: Map<number, Literal[]>;
+
+  constructor(literals: Literal[]) {
+    this.#byLength = Map.groupBy(literals, ({ text }) => text.length);
+    for (const sameLength of this.#byLength.values()) sameLength.splice(MOST_OF_ONE_LENGTH);
+  }
+
+  /** What `JSON.stringify` gives, byte for byte. */
+  serialise(value: Json, joined?: Joined): string | Uint8Array {
+    const setAside: string[][] = [];
+    const json = JSON.stringify(value, (_key, item: Json) => {
+      if (typeof item !== "string" || item.length < LONG_LITERAL_CHARS) return item;
+      setAside.push(item === joined?.text ? joined.turns.map(({ text }) => text) : [item]);
+      return MARKER;
+    });
+    if (setAside.length === 0) return json;
+    const chunks: Uint8Array[] = [];
+    let pending = "";
+    for (const [index, between] of json.split(MARKER).entries()) {
+      pending += between;
+      for (const [line, text] of (setAside[index] ?? []).entries()) {
+        if (line > 0) pending += "\\n";
+        const bytes = this.#bytesOf(text);
+        if (bytes) chunks.push(Buffer.from(pending), bytes);
+        pending = bytes ? "" : pending + JSON.stringify(text).slice(1, -1);
+      }
+    }
+    return chunks.length === 0 ? pending : Buffer.concat([...chunks, Buffer.from(pending)]);
+  }
+
+  #bytesOf(text: string): Buffer | undefined {
+    const bytes = this.#byLength.get(text.length)?.find((literal) => literal.text === text)?.bytes;
+    // These two escapes are optional, and would hide a word from a reader that does not decode them.
+    return bytes && !bytes.includes("\\u") && !bytes.includes("\\/") ? bytes : undefined;
+  }
+}
+
+export function serialiseJson(value: Json, literals: Literals | undefined, joined?: Joined): string | Uint8Array {
+  return literals ? literals.serialise(value, joined) : JSON.stringify(value);
+}
