@@ -1,7 +1,7 @@
 import { cpus } from "node:os";
 import { basename, join } from "node:path";
 import { InvalidArgumentError, Option, program } from "commander";
-import { liftFetchLimit } from "../src/cli/fetch-limit.ts";
+import { NO_FETCH_LIMIT, restartWith } from "../src/cli/runtime-settings.ts";
 import { K6 } from "./generators/generators.ts";
 import { CACHE, CORES } from "./processes.ts";
 import { type Profile, PROFILES } from "./profiles.ts";
@@ -51,7 +51,7 @@ async function discover(filters: string[]): Promise<Found[]> {
 }
 
 // Scenarios hold thousands of streams open from this process.
-liftFetchLimit();
+restartWith(NO_FETCH_LIMIT);
 
 program
   .name("bun run bench")

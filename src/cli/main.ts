@@ -5,7 +5,7 @@ import { type AdminOptions, withAdminOptions } from "./admin-options.ts";
 import { addConfigCommands } from "./config.ts";
 import type { DemoPorts } from "./demo.ts";
 import { explain } from "./explain.ts";
-import { liftFetchLimit } from "./fetch-limit.ts";
+import { restartAsGateway } from "./runtime-settings.ts";
 import { type Starter, STARTERS, init } from "./init.ts";
 import { addKbCommands } from "./kb.ts";
 
@@ -29,7 +29,7 @@ program
   .description("run the gateway")
   .addOption(configOption())
   .action(async ({ config }: { config: string }) => {
-    liftFetchLimit();
+    restartAsGateway();
     await (await import("./serve.ts")).serve(config);
   });
 
@@ -54,7 +54,7 @@ program
   .option("--model-port <port>", "the fixture model's port", port, 18080)
   .option("--webhook-port <port>", "the fixture webhook's port", port, 18081)
   .action(async (ports: DemoPorts) => {
-    liftFetchLimit();
+    restartAsGateway();
     await (await import("./demo.ts")).demo(ports);
   });
 

@@ -1,6 +1,6 @@
 /** `sluice serve --config FILE` with faulty workers: give this file to `startGateway` as `entry`. */
-import { liftFetchLimit } from "../../src/cli/fetch-limit.ts";
+import { restartAsGateway } from "../../src/cli/runtime-settings.ts";
 import { serve } from "../../src/cli/serve.ts";
 
-liftFetchLimit();
+restartAsGateway();
 await serve(process.argv.at(-1), { workerEntry: new URL("./faulty-worker.ts", import.meta.url) });
