@@ -28,7 +28,7 @@ test.each([
   { endpoint: "responses" },
   { model: "n" },
   { guardrails: ["policy"] },
-  { retrieved: ["passage"] },
+  { retrieved: [["passage"]] },
   { body: { seed: "1" } },
   { body: { seed: JSON.rawJSON("9007199254740993") } },
   { body: { tools: [] } },

@@ -1,6 +1,7 @@
 /** What every store's keyword search shares, so that a score and a threshold mean the same on each. */
 import { stem } from "porter2";
 import { FUNCTION_WORDS } from "./function-words.ts";
+import { memoiseByToken } from "./token-memo.ts";
 
 /** Measured, as are the constants of `weighQuery`, by `bun run eval retrieval`. */
 export const DEFAULT_KEYWORD_THRESHOLD = 0.5;
@@ -38,20 +39,18 @@ export function stemOf(word: string): string {
   return stem(NOT_ASCII.test(word) ? word.normalize("NFD").replace(ACCENTS, "").replaceAll("ß", "ss") : word);
 }
 
-function termsOf(words: string[]): string[] {
-  return words.filter((word) => !FUNCTION_WORDS.has(word)).map(stemOf);
-}
-
 /** The stems that a text is found by, repeats included. */
-export function indexTerms(text: string): string[] {
-  return termsOf(wordsOf(text));
-}
+export const indexTerms: (text: string) => string[] = memoiseByToken((token) =>
+  wordsOf(token)
+    .filter((word) => !FUNCTION_WORDS.has(word))
+    .map(stemOf),
+);
 
 /** The distinct stems to search for. Of a long message, those at both ends, since a question stands at one of them. */
 export function queryTerms(query: string): string[] {
   const half = MAX_QUERY_CHARS / 2;
   const ends = query.length > MAX_QUERY_CHARS ? `${query.slice(0, half)} ${query.slice(-half)}` : query;
-  const terms = [...new Set(termsOf([...new Set(wordsOf(ends))]))];
+  const terms = [...new Set(indexTerms(ends))];
   return terms.toSpliced(MAX_QUERY_TERMS / 2, Math.max(0, terms.length - MAX_QUERY_TERMS));
 }
 

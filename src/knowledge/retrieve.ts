@@ -1,5 +1,6 @@
 import type { Cancellation } from "../core/cancellation.ts";
 import { clientLeft, Refusal } from "../core/refusal.ts";
+import { within } from "../pool/within.ts";
 import { describeError, log } from "../telemetry/log.ts";
 import type { Index, KnowledgeBase } from "./catalogue.ts";
 import type { Embedder, Embedding } from "./embedder.ts";
@@ -125,18 +126,21 @@ async function searchAlike(knowledge: Knowledge, indexes: Index[], retrieval: Re
   return fuseRankings(await Promise.all([byVector(depth), byKeyword(depth)]));
 }
 
-function inTime<Result>(retrieval: Retrieval, work: (cancellation: Cancellation) => Promise<Result>): Promise<Result> {
+function inTime<Result extends object>(
+  retrieval: Retrieval,
+  work: (cancellation: Cancellation) => Promise<Result>,
+): Promise<Result> {
   if (retrieval.cancellation.reason) return Promise.reject(clientLeft());
   const cancellation = retrieval.cancellation.child();
-  return new Promise<Result>((resolve, reject) => {
-    const pending = work(cancellation);
-    const timer = setTimeout(() => {
-      reject(retrievalUnavailable("the store did not answer in time"));
+  return within(STORE_TIMEOUT_MS, work(cancellation)).then(
+    (result) => {
+      if (result) return (cancellation.release(), result);
       cancellation.cancel("timeout");
-    }, STORE_TIMEOUT_MS);
-    void pending.then(resolve, reject).then(() => {
-      clearTimeout(timer);
+      throw retrievalUnavailable("the store did not answer in time");
+    },
+    (error: unknown) => {
       cancellation.release();
-    });
-  });
+      throw error;
+    },
+  );
 }

@@ -1,19 +1,8 @@
 import { lookup } from "node:dns/promises";
 import { LRUCache } from "lru-cache";
-import type { Cancellation } from "../core/cancellation.ts";
 import { hostOf, isAddress, isPrivateHost, isPublicAddress } from "./addresses.ts";
-import { OutboundFailure } from "./failure.ts";
-
-export interface OutboundRequest {
-  url: string;
-  method?: string;
-  /** Names are lower case. */
-  headers: Record<string, string>;
-  body?: string | Uint8Array | FormData | undefined;
-  allowPrivate: boolean;
-  /** Carries the deadline, which must cover reading the body too. */
-  cancellation: Cancellation;
-}
+import { callPinned, type OutboundRequest, type Pin, type Target } from "./call.ts";
+import { failureOf, OutboundFailure } from "./failure.ts";
 
 export interface OutboundOptions {
   resolve?: (host: string) => Promise<string[]>;
@@ -21,38 +10,8 @@ export interface OutboundOptions {
   tls?: Bun.TLSOptions;
 }
 
-/** The checked addresses of one host, the one that last worked first. */
-interface Pin {
-  addresses: string[];
-  isPublic: boolean;
-  session: Bun.FetchSession;
-  refreshAt: number;
-}
-
-interface Target {
-  url: URL;
-  host: string;
-  isName: boolean;
-  isPrivate: boolean;
-  path: string;
-}
-
-const CONNECT_ERRORS = new Set([
-  "ConnectionRefused",
-  "FailedToOpenSocket",
-  "ECONNREFUSED",
-  "ENETUNREACH",
-  "EHOSTUNREACH",
-]);
-
 async function resolveWithSystem(host: string): Promise<string[]> {
   return (await lookup(host, { all: true, order: "ipv4first" })).map((entry) => entry.address);
-}
-
-/** Why a call under `cancellation` threw. */
-export function failureOf(error: unknown, cancellation: Cancellation): OutboundFailure {
-  if (cancellation.reason) return new OutboundFailure(cancellation.reason === "timeout" ? "timeout" : "cancelled");
-  return error instanceof OutboundFailure ? error : new OutboundFailure("transport");
 }
 
 /**
@@ -73,10 +32,10 @@ export class OutboundClient {
       const target = this.#targets.peek(request.url) ?? this.#parse(request.url);
       if (target.isPrivate && !request.allowPrivate) throw new OutboundFailure("private_address");
       const pin = this.#currentPin(target);
-      if (pin) return sendPinned(request, target, pin, pin.addresses, 0);
+      if (pin) return callPinned(request, target, pin);
       return cancellation
         .waitFor(this.#lookUp(target))
-        .then((found) => sendPinned(request, target, found, found.addresses, 0))
+        .then((found) => callPinned(request, target, found))
         .catch((error: unknown) => Promise.reject(failureOf(error, cancellation)));
     } catch (error) {
       return Promise.reject(failureOf(error, cancellation));
@@ -134,49 +93,6 @@ export class OutboundClient {
     this.#pins.set(host, pin);
     return pin;
   }
-}
-
-/** Tries `addresses` from `index` on. */
-function sendPinned(
-  request: OutboundRequest,
-  target: Target,
-  pin: Pin,
-  addresses: string[],
-  index: number,
-): Promise<Response> {
-  if (!pin.isPublic && !request.allowPrivate) throw new OutboundFailure("private_address");
-  if (index > 0) pin.addresses = rotate(addresses, index);
-  return fetchAt(addresses[index] ?? "", target, pin.session, request).catch((error: { code: string }) => {
-    // An address that swallows packets shows only as a timeout, so the next call starts at another.
-    if (request.cancellation.reason === "timeout") pin.addresses = rotate(addresses, index + 1);
-    // Only a refused connection proves that nothing was sent.
-    if (index + 1 === addresses.length || !CONNECT_ERRORS.has(error.code)) throw failureOf(error, request.cancellation);
-    return sendPinned(request, target, pin, addresses, index + 1);
-  });
-}
-
-function rotate(addresses: string[], first: number): string[] {
-  return [...addresses.slice(first), ...addresses.slice(0, first)];
-}
-
-function fetchAt(
-  address: string,
-  target: Target,
-  session: Bun.FetchSession,
-  request: OutboundRequest,
-): Promise<Response> {
-  const { url, isName } = target;
-  const literal = address.includes(":") ? `[${address}]` : address;
-  return fetch(isName ? `${url.protocol}//${literal}${url.port && `:${url.port}`}${target.path}` : request.url, {
-    method: request.method ?? "POST",
-    headers: isName ? { ...request.headers, host: url.host } : request.headers,
-    body: request.body,
-    signal: request.cancellation.lendSignal(),
-    redirect: "manual",
-    session,
-    // Bun's own five-minute limit would cut off a model that thinks in silence.
-    timeout: false,
-  } as BunFetchRequestInit);
 }
 
 export const outbound: OutboundClient = new OutboundClient();

@@ -1,4 +1,4 @@
-/** Typed calls between threads, for all that is not on a request's hot path. */
+/** Typed calls between threads, for all but requests and their answers. */
 import { internalError, Refusal } from "../core/refusal.ts";
 import { describeError, log } from "../telemetry/log.ts";
 

@@ -1,10 +1,12 @@
+import { setDeadline } from "../core/deadlines.ts";
+
 /** The promise's value, or undefined when the time is up. */
-export async function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
-  const timeout = Promise.withResolvers<undefined>();
-  const timer = setTimeout(timeout.resolve, timeoutMs);
-  try {
-    return await Promise.race([promise, timeout.promise]);
-  } finally {
-    clearTimeout(timer);
-  }
+export function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    const deadline = setDeadline({ cancel: () => resolve(undefined) }, timeoutMs, performance.now());
+    promise.then(
+      (value) => (deadline.clear(), resolve(value)),
+      (error: unknown) => (deadline.clear(), reject(error)),
+    );
+  });
 }

@@ -3,7 +3,7 @@ import type { BuildContext } from "../core/deployment.ts";
 import type { Exchange } from "../core/exchange.ts";
 import { clientLeft, Refusal, upstreamFailure } from "../core/refusal.ts";
 import type { Reply } from "../core/reply.ts";
-import { failureOf } from "../outbound/client.ts";
+import { failureOf } from "../outbound/failure.ts";
 import { type RoutingConfig, strategyOf } from "./config.ts";
 import { causeToRetry, failovers, onceBegun, pause, pauseBeforeRetry } from "./failover.ts";
 import type { ProviderDefinition } from "./provider.ts";

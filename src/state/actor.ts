@@ -2,6 +2,7 @@ import { Outbox } from "../pool/outbox.ts";
 import { answerCall, type CallMessage, type ResultMessage } from "../pool/rpc.ts";
 import { sendLogsTo } from "../telemetry/log.ts";
 import { StateService } from "./service.ts";
+import { type FlatBatch, packResults, unpackCalls } from "./wire.ts";
 
 /** From the front. `peer` numbers the thread at the other end of a port. */
 export type ToStateActor =
@@ -16,10 +17,10 @@ export function runStateActor(front: Worker): void {
   sendLogsTo((lines) => tellFront({ kind: "log", lines }));
 
   function serve(port: MessagePort): void {
-    const outbox = new Outbox<ResultMessage>((batch) => port.postMessage(batch));
+    const outbox = new Outbox<ResultMessage>((batch) => port.postMessage(packResults(batch)));
     const send = (result: ResultMessage): void => outbox.send(result);
-    port.onmessage = ({ data }: { data: CallMessage[] }): void => {
-      for (const call of data) void answerCall(service, call).then(send);
+    port.onmessage = ({ data }: { data: FlatBatch }): void => {
+      for (const call of unpackCalls(data)) void answerCall(service, call).then(send);
     };
   }
 

@@ -1,7 +1,8 @@
 import { type Refusal, unavailable } from "../core/refusal.ts";
 import { Outbox } from "../pool/outbox.ts";
-import { type CallMessage, type ResultMessage, RpcClient } from "../pool/rpc.ts";
+import { type CallMessage, RpcClient } from "../pool/rpc.ts";
 import type { StateService } from "./service.ts";
+import { type FlatBatch, packCalls, unpackResults } from "./wire.ts";
 
 /** A way to the state actor. Read `rpc` for each call: it changes when the actor is replaced. */
 export interface StateAccess {
@@ -23,7 +24,7 @@ class StateLink implements StateAccess {
     if (this.#rpc) return this.#rpc;
     const outbox = new Outbox<CallMessage>((batch) => {
       if (this.#rpc !== rpc) return;
-      if (this.#port) this.#port.postMessage(batch);
+      if (this.#port) this.#port.postMessage(packCalls(batch));
       else this.#unsent = this.#unsent.concat(batch);
     });
     const rpc: RpcClient<StateService> = new RpcClient((call) => outbox.send(call));
@@ -35,10 +36,10 @@ class StateLink implements StateAccess {
   attach(port: MessagePort): void {
     const rpc = this.#rpc;
     this.#port = port;
-    port.onmessage = ({ data }: { data: ResultMessage[] }): void => {
-      for (const result of data) rpc?.receive(result);
+    port.onmessage = ({ data }: { data: FlatBatch }): void => {
+      for (const result of unpackResults(data)) rpc?.receive(result);
     };
-    port.postMessage(this.#unsent.splice(0));
+    port.postMessage(packCalls(this.#unsent.splice(0)));
   }
 
   lose(): void {

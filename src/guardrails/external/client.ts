@@ -4,7 +4,9 @@ import type { BuildContext } from "../../core/deployment.ts";
 import { parseOrUndefined } from "../../core/json.ts";
 import { serialiseJson } from "../../core/literals.ts";
 import { discard, readText } from "../../outbound/body.ts";
-import { failureOf, type OutboundRequest, outbound } from "../../outbound/client.ts";
+import type { OutboundRequest } from "../../outbound/call.ts";
+import { outbound } from "../../outbound/client.ts";
+import { failureOf } from "../../outbound/failure.ts";
 import type { AdapterConfig, Authorizer, Subject, Vendor, Verdict } from "./vendor.ts";
 
 const MAX_REPLY_BYTES = 64 * 1024;

@@ -17,7 +17,8 @@ export interface Asked {
   model: string;
   /** The names of those in force. */
   guardrails: string[];
-  retrieved: string[];
+  /** The texts of each retrieval. */
+  retrieved: string[][];
   body: JsonObject;
 }
 

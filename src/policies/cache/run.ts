@@ -90,7 +90,7 @@ class SemanticCache {
       endpoint: exchange.dialect.name,
       model: exchange.model,
       guardrails: optedIn.map((name) => name.trim()).sort(),
-      retrieved: exchange.groundings.map((grounding) => JSON.stringify(grounding.segments().map(({ text }) => text))),
+      retrieved: exchange.groundings.map((grounding) => grounding.segments().map(({ text }) => text)),
       body: exchange.request.body,
     };
   }

@@ -2,7 +2,7 @@
 export interface Normalised {
   text: string;
   /** Where each character stood in the original, and one more for its end. Absent when nothing moved. */
-  origin?: Int32Array;
+  origin?: (() => Int32Array) | undefined;
   /** Invisible characters stood next to letters, where they may have joined a word or parted two. */
   ambiguous: boolean;
 }
@@ -23,6 +23,16 @@ const TAG_BASE = 0xe0000;
 const LONGEST_FOLD = 3;
 const SPACE = 32;
 const folds: (string | undefined)[] = Array.from({ length: 0x20000 });
+
+interface Folding {
+  units: Uint16Array;
+  origin: Int32Array;
+}
+
+const SCRATCH_UNITS = 80 * 1024;
+const foldingOf = (size: number): Folding => ({ units: new Uint16Array(size), origin: new Int32Array(size) });
+const scratch = foldingOf(SCRATCH_UNITS);
+let foldings = 0;
 
 function isTag(point: number): boolean {
   return point >= TAG_BASE + SPACE && point < TAG_BASE + 127;
@@ -51,15 +61,29 @@ function fold(point: number): string {
 /** With `parted`, invisible characters count as spaces, and text spelt in tag characters stands apart. */
 export function normalise(text: string, parted = false): Normalised {
   if (!NOT_ASCII.test(text)) return { text, ambiguous: false };
-  let units = new Uint16Array(text.length + 2 * LONGEST_FOLD);
-  let origin = new Int32Array(units.length);
+  const { units, origin, length, ambiguous } = foldText(text, parted);
+  const turn = foldings;
+  // Only a finding needs the origins, so they stay in the scratch space, and are worked out again if it has moved on.
+  let kept = origin === scratch.origin ? undefined : origin;
+  return {
+    text: Buffer.from(units.buffer, 0, length * 2).toString("utf16le"),
+    origin: () => (kept ??= (turn === foldings ? origin : foldText(text, parted).origin).slice(0, length + 1)),
+    ambiguous,
+  };
+}
+
+function foldText(text: string, parted: boolean): Folding & { length: number; ambiguous: boolean } {
+  foldings++;
+  let { units, origin } = text.length < SCRATCH_UNITS / 2 ? scratch : foldingOf(text.length + 2 * LONGEST_FOLD);
   let length = 0;
   let ambiguous = false;
   let inTags = false;
   for (let index = 0; index < text.length; index++) {
     if (length + LONGEST_FOLD + 2 > units.length) {
-      units = new Uint16Array(units.buffer.transfer(units.byteLength * 2));
-      origin = new Int32Array(origin.buffer.transfer(origin.byteLength * 2));
+      const larger = foldingOf(units.length * 2);
+      larger.units.set(units);
+      larger.origin.set(origin);
+      ({ units, origin } = larger);
     }
     const unit = text.charCodeAt(index);
     if (!inTags && unit < 127 && (unit >= SPACE || (unit >= 9 && unit <= 13))) {
@@ -82,5 +106,5 @@ export function normalise(text: string, parted = false): Normalised {
     if (point > 0xffff) index++;
   }
   origin[length] = text.length;
-  return { text: Buffer.from(units.buffer, 0, length * 2).toString("utf16le"), origin, ambiguous };
+  return { units, origin, length, ambiguous };
 }

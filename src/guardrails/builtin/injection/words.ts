@@ -129,7 +129,8 @@ export function hashesOf(text: string): number[] {
 }
 
 /** A finding between two offsets of the normalised text. */
-function findingAt({ origin }: Normalised, type: string, start: number, end: number): Finding {
+function findingAt(normalised: Normalised, type: string, start: number, end: number): Finding {
+  const origin = normalised.origin?.();
   return origin
     ? { type, start: origin[start]!, end: Math.max(origin[end]!, origin[start]! + 1) }
     : { type, start, end };
@@ -160,5 +161,5 @@ export function settledBefore(text: string, heldWords = 0): number {
   while (held > words.from && !words.opens[held] && words.to - held <= WINDOW_WORDS) held--;
   if (held <= words.from) return 0;
   const end = words.ends[held - 1]!;
-  return offset + (words.origin?.[end] ?? end);
+  return offset + (words.origin?.()[end] ?? end);
 }
