@@ -1,6 +1,3 @@
-import { aborted } from "node:util";
-import type { Cancellation } from "../core/cancellation.ts";
-import { OutboundFailure } from "../outbound/failure.ts";
 import type { AwsSigV4Config } from "./config.ts";
 import { openCredentials } from "./credentials.ts";
 
@@ -8,11 +5,11 @@ import { openCredentials } from "./credentials.ts";
 export interface SignableRequest {
   url: string;
   headers: Record<string, string>;
-  body: string | Uint8Array;
+  body: string | Blob;
 }
 
-/** Gives all the headers to send. Throws `CredentialsUnavailable`, or at `cancellation` while it waits for credentials. */
-export type Signer = (request: SignableRequest, cancellation: Cancellation) => Promise<Record<string, string>>;
+/** Gives all the headers to send. Throws `CredentialsUnavailable`, and may wait long for credentials. */
+export type Signer = (request: SignableRequest) => Promise<Record<string, string>>;
 
 /** The AWS libraries load here, so call it only for a route that signs. */
 export async function createSigner(config: AwsSigV4Config): Promise<Signer> {
@@ -22,12 +19,11 @@ export async function createSigner(config: AwsSigV4Config): Promise<Signer> {
     openCredentials(config),
   ]);
   const signer = new SignatureV4({ service: config.service, region: config.region, credentials, sha256: Sha256 });
-  return async ({ url, headers, body }, cancellation) => {
+  return async ({ url, headers, body }) => {
     const { protocol, hostname, host, pathname: path, searchParams } = new URL(url);
     const query = Object.fromEntries(searchParams);
-    const request = { method: "POST", protocol, hostname, path, query, headers: { ...headers, host }, body };
-    const signed = await Promise.race([signer.sign(request), aborted(cancellation.signal, request)]);
-    if (!signed) throw new OutboundFailure(cancellation.reason === "timeout" ? "timeout" : "cancelled");
-    return signed.headers;
+    const payload = typeof body === "string" ? body : await body.bytes();
+    const request = { method: "POST", protocol, hostname, path, query, headers: { ...headers, host }, body: payload };
+    return (await signer.sign(request)).headers;
   };
 }

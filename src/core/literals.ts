@@ -28,8 +28,8 @@ export class Literals {
     for (const sameLength of this.#byLength.values()) sameLength.splice(MOST_OF_ONE_LENGTH);
   }
 
-  /** What `JSON.stringify` gives, byte for byte. */
-  serialise(value: Json, joined?: Joined): string | Uint8Array {
+  /** What `JSON.stringify` gives, byte for byte. `fetch` sends a Blob without copying it. */
+  serialise(value: Json, joined?: Joined): string | Blob {
     const setAside: string[][] = [];
     const json = JSON.stringify(value, (_key, item: Json) => {
       if (typeof item !== "string" || item.length < LONG_LITERAL_CHARS) return item;
@@ -37,18 +37,18 @@ export class Literals {
       return MARKER;
     });
     if (setAside.length === 0) return json;
-    const chunks: Uint8Array[] = [];
+    const chunks: (string | Buffer)[] = [];
     let pending = "";
     for (const [index, between] of json.split(MARKER).entries()) {
       pending += between;
       for (const [line, text] of (setAside[index] ?? []).entries()) {
         if (line > 0) pending += "\\n";
         const bytes = this.#bytesOf(text);
-        if (bytes) chunks.push(Buffer.from(pending), bytes);
+        if (bytes) chunks.push(pending, bytes);
         pending = bytes ? "" : pending + JSON.stringify(text).slice(1, -1);
       }
     }
-    return chunks.length === 0 ? pending : Buffer.concat([...chunks, Buffer.from(pending)]);
+    return chunks.length === 0 ? pending : new Blob([...chunks, pending]);
   }
 
   #bytesOf(text: string): Buffer | undefined {
@@ -58,6 +58,6 @@ export class Literals {
   }
 }
 
-export function serialiseJson(value: Json, literals: Literals | undefined, joined?: Joined): string | Uint8Array {
+export function serialiseJson(value: Json, literals: Literals | undefined, joined?: Joined): string | Blob {
   return literals ? literals.serialise(value, joined) : JSON.stringify(value);
 }

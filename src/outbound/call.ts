@@ -7,7 +7,7 @@ export interface OutboundRequest {
   method?: string;
   /** Names are lower case. */
   headers: Record<string, string>;
-  body?: string | Uint8Array | FormData | undefined;
+  body?: string | Uint8Array | Blob | FormData | undefined;
   allowPrivate: boolean;
   /** Carries the deadline, which must cover reading the body too. */
   cancellation: Cancellation;

@@ -77,7 +77,7 @@ export function streamInterrupted(): Refusal {
   return upstreamFailure("stream_interrupted", "the provider's stream ended before the answer did");
 }
 
-function encodeRequest({ request, model }: ProviderCall): string | Uint8Array | FormData {
+function encodeRequest({ request, model }: ProviderCall): string | Uint8Array | Blob | FormData {
   const keepsModel = model === (request.body.model ?? "");
   const body = keepsModel ? request.body : { ...request.body, model };
   if (!request.files) return (keepsModel && request.original) || serialiseJson(body, request.literals);

@@ -45,12 +45,10 @@ export class VendorClient {
       const body = serialiseJson(json, subject.exchange.request.literals, subject);
       let headers: Record<string, string> | undefined = { "content-type": "application/json", ...own };
       if (this.#authorize) {
-        headers = await cancellation.waitFor(
-          this.#authorize({ url, headers, body }, cancellation).catch(() => undefined),
-        );
+        headers = await cancellation.waitFor(this.#authorize({ url, headers, body }).catch(() => undefined));
         if (!headers) return "credentials";
       }
-      const limit = Math.max(MAX_REPLY_BYTES, vendor.replyGrowth ? vendor.replyGrowth * Buffer.byteLength(body) : 0);
+      const limit = Math.max(MAX_REPLY_BYTES, vendor.replyGrowth ? vendor.replyGrowth * new Blob([body]).size : 0);
       let request: OutboundRequest = { url, headers, body, allowPrivate: config.allow_private_url, cancellation };
       for (let retries = 0, polls = 0; ;) {
         const response = await outbound.send(request);

@@ -1,6 +1,5 @@
 import { type Static, type TLiteral, type TObject, type TProperties, Type } from "@sinclair/typebox";
 import { Choice, Credential, HttpUrl, Name, Strict } from "../../../schemas/shapes.ts";
-import type { Cancellation } from "../../core/cancellation.ts";
 import type { BuildContext, Findings } from "../../core/deployment.ts";
 import type { Exchange } from "../../core/exchange.ts";
 import type { Json } from "../../core/json.ts";
@@ -107,10 +106,11 @@ export interface Cap {
 }
 
 /** Gives a call's headers with its credentials added. */
-export type Authorizer = (
-  call: { url: string; headers: Record<string, string>; body: string | Uint8Array },
-  cancellation: Cancellation,
-) => Promise<Record<string, string>>;
+export type Authorizer = (call: {
+  url: string;
+  headers: Record<string, string>;
+  body: string | Blob;
+}) => Promise<Record<string, string>>;
 
 /** All that is known about a vendor. The adapter owns HTTP, the deadline, splitting, the posture and metrics. */
 export interface Vendor<Schema extends TObject = TObject> {

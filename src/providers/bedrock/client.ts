@@ -1,9 +1,7 @@
-import { aborted } from "node:util";
 import { BedrockRuntimeClient, ConverseCommand, ConverseStreamCommand } from "@aws-sdk/client-bedrock-runtime";
 import { bedrockRuntimeUrl } from "../../aws/config.ts";
 import { openCredentials } from "../../aws/credentials.ts";
 import type { Reply } from "../../core/reply.ts";
-import { OutboundFailure } from "../../outbound/failure.ts";
 import type { Provider, ProviderCall } from "../provider.ts";
 import { chatAnswer } from "./answer.ts";
 import type { BedrockConfig } from "./config.ts";
@@ -50,9 +48,5 @@ export async function createBedrock(config: BedrockConfig): Promise<Provider> {
   }
 
   // The SDK waits for credentials before it reaches our handler, and the deadline covers that too.
-  return async (call) => {
-    const reply = await Promise.race([converse(call), aborted(call.cancellation.signal, call)]);
-    if (!reply) throw new OutboundFailure("cancelled");
-    return reply;
-  };
+  return (call) => call.cancellation.waitFor(converse(call));
 }

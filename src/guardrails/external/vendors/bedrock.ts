@@ -32,7 +32,7 @@ export const bedrock = defineVendor({
     const signer = createSigner(aws_sigv4);
     // Each check reports a failure to load as one of credentials.
     signer.catch(() => {});
-    return async (call, cancellation) => (await signer)(call, cancellation);
+    return async (call) => (await signer)(call);
   },
   request(config, { text, phase }) {
     const base = config.url ?? bedrockRuntimeUrl((config.region ?? config.aws_sigv4?.region) as string);
