@@ -160,6 +160,22 @@ function idempotencySuite(onRedis) {
     }
   });
 
+  test("a replay restores the first request's values, though masking has changed since", async () => {
+    const masking = (pattern) => ({
+      guardrails: { input: [{ type: "regex", patterns: [pattern], action: "mask", restore: true }] },
+    });
+    const key = newKey();
+    const ask = (host) => contentOf(host.chat("from AB-1 to AB-2 by AB-3", {}, key));
+    mock.onChat(({ json }) => completion(json.messages[0].content));
+    await deploy(masking("AB-[23]"));
+    expect(await ask(setup.first)).toBe("from AB-1 to AB-2 by AB-3");
+    await deploy(masking("AB-[123]"));
+    expect(await ask(setup.second)).toBe("from AB-1 to AB-2 by AB-3");
+    await deploy(masking("AB-3"));
+    expect(await ask(setup.second)).toMatch(/^from AB-1 to <\w+_1> by AB-3$/);
+    expect(mock.modelCalls()).toHaveLength(1);
+  });
+
   test("an upload is the same under a new boundary", async () => {
     const headers = newKey();
     mock.on("/v1/audio/transcriptions", () => ({ text: "heard" }));

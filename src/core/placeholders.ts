@@ -69,6 +69,26 @@ export class Placeholders {
     return this.#byValue.get(value) ?? `<${labelOf(type)}>`;
   }
 
+  /** By placeholder, a `fingerprint` of each value that can be restored. */
+  fingerprints(fingerprint: (value: string) => string): Record<string, string> {
+    return Object.fromEntries(
+      this.#restorable.entries().map(([placeholder, value]) => [placeholder, fingerprint(value)]),
+    );
+  }
+
+  /** Takes on the numbering of an earlier request, whose answer is to be restored. A value that only one masked is not. */
+  renumber(earlier: Record<string, string>, fingerprint: (value: string) => string): void {
+    const values = new Map(this.#restorable.values().map((value) => [fingerprint(value), value]));
+    this.#byValue.clear();
+    this.#restorable.clear();
+    for (const [placeholder, print] of Object.entries(earlier)) {
+      const value = values.get(print);
+      if (value === undefined) continue;
+      this.#byValue.set(value, placeholder);
+      this.#restorable.set(placeholder, value);
+    }
+  }
+
   /** `json` is the flag of the segment that the text is from. */
   restore(text: string, json: boolean = false): string {
     if (!json) return this.#restoreAt(new JsonPlace(), text);

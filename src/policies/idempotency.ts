@@ -18,16 +18,18 @@ const unstored = counter("ai_idempotency_store_failures_total", "Answers that co
 interface Entry {
   bodyDigest: string;
   reply: TextReply;
+  /** What its placeholders stand for, since a change of guardrails would number them otherwise. */
+  masks?: Record<string, string> | undefined;
 }
 
-const digest = (text: string | Uint8Array): string => Bun.SHA256.hash(text, "base64url");
+const digest = (text: string): string => Bun.SHA256.hash(text, "base64url");
 
-function bodyDigestOf({ received, request, headers }: Exchange): string {
-  if (typeof received === "string" || !request.files) return digest(received);
+function bodyDigestOf({ received, request, headers }: Exchange, prefix: string = ""): string {
+  const hash = new Bun.SHA256().update(prefix);
+  if (typeof received === "string" || !request.files) return hash.update(received).digest("base64url");
   // A client draws a new boundary each time that it sends the same form.
   const boundary = `--${BOUNDARY.exec(headers["content-type"] ?? "")?.[1]}`;
   const form = Buffer.from(received.buffer, received.byteOffset, received.byteLength);
-  const hash = new Bun.SHA256();
   for (let start = 0; start < form.length;) {
     const next = form.indexOf(boundary, start);
     const end = next < 0 ? form.length : next;
@@ -35,6 +37,12 @@ function bodyDigestOf({ received, request, headers }: Exchange): string {
     start = end + boundary.length;
   }
   return hash.digest("base64url");
+}
+
+/** Salted with a digest of the body that is never stored, so that a value cannot be guessed from its fingerprint. */
+function fingerprinter(exchange: Exchange): (value: string) => string {
+  const salt = bodyDigestOf(exchange, "masks");
+  return (value) => digest(salt + value);
 }
 
 function mark(exchange: Exchange, result: string): string {
@@ -65,8 +73,9 @@ export async function createIdempotency(config: IdempotencyConfig, context: Buil
 
   function keepAnswer(exchange: Exchange, claim: Claim, bodyDigest: string): void {
     (exchange.keepers ??= []).push((reply) => {
+      const masks = exchange.placeholders?.fingerprints(fingerprinter(exchange));
       claim
-        .fulfil(JSON.stringify({ bodyDigest, reply } satisfies Entry), config.ttl_secs * 1000)
+        .fulfil(JSON.stringify({ bodyDigest, reply, masks } satisfies Entry), config.ttl_secs * 1000)
         .catch(() => unstored.of(context.origin).inc());
     });
     exchange.onFinish(() => void claim.abandon());
@@ -84,6 +93,7 @@ export async function createIdempotency(config: IdempotencyConfig, context: Buil
     if (acquired.kind === "busy") throw acquired.note === bodyDigest ? inProgress(exchange) : conflict(exchange);
     const entry: Entry = JSON.parse(acquired.value);
     if (entry.bodyDigest !== bodyDigest) throw conflict(exchange);
+    exchange.placeholders?.renumber(entry.masks ?? {}, fingerprinter(exchange));
     return { outcome: mark(exchange, "hit"), reply: entry.reply };
   }
 
