@@ -14,7 +14,7 @@ import { responseOf } from "./support/responses.ts";
 describe("JSON", () => {
   property("agrees with JSON.parse, on whole and on damaged text", (random) => {
     const whole = withEscapes(JSON.stringify(random.object(), null, random.below(3)), random);
-    expect(parseJsonObject(whole)).toEqual({ value: JSON.parse(whole), original: whole });
+    expect(parseJsonObject(whole)).toEqual({ value: JSON.parse(whole), original: whole, longStrings: [] });
     const at = random.below(whole.length);
     const damaged = whole.slice(0, at) + random.text(1) + whole.slice(at + random.below(3));
     const [ours, theirs] = [parseJsonObject(damaged), parseOrUndefined(damaged)];
@@ -26,7 +26,7 @@ describe("JSON", () => {
     const key = JSON.stringify(random.pick([random.text(3), "__proto__"]));
     const pair = () => `${withEscapes(key, random)}:${JSON.stringify(random.object(1))}`;
     const text = `{"a":[${JSON.stringify(random.object())},{${pair()},${pair()}}]}`;
-    expect(parseJsonObject(text)).toEqual({ value: JSON.parse(text), original: undefined });
+    expect(parseJsonObject(text)).toEqual({ value: JSON.parse(text), original: undefined, longStrings: [] });
   });
 
   property("an integer of any length is written back as it came", (random) => {
