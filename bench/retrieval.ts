@@ -14,7 +14,7 @@ import type { Context, Figures, Measurement, MockRoute } from "./scenario.ts";
 import type { Gateway, GatewayConfig } from "./targets/sluice.ts";
 import { chat, timeSequential } from "./timing.ts";
 
-const DATA = resolve(process.env.BENCH_DATA ?? "../shared/data");
+const DATA = resolve(process.env.BENCH_DATA ?? ".cache/data");
 const EMBEDDINGS = "/embedder/embeddings";
 const EMBEDDING = { provider: "mock", model: "generated", dimension: DIMENSION };
 const CHUNKING = { chunk_size: 1000, chunk_overlap: 100 };

@@ -10,7 +10,7 @@ program
   .name("eval")
   .description("Measure quality on public labelled sets. docs/quality.md lists the sets and their format.")
   .argument("[suites...]", `any of ${names.join(", ")}; default: all`)
-  .option("--data <folder>", "the folder that holds the sets", "../shared/data")
+  .option("--data <folder>", "the folder that holds the sets", ".cache/data")
   .option("--embedder-url <url>", "the base URL of an OpenAI-compatible API; its key is read from EMBEDDER_API_KEY")
   .option("--embedder-model <name>", "its model", "text-embedding-3-small")
   .parse();
