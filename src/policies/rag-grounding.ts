@@ -143,8 +143,10 @@ export class PassageGrounding implements Grounding {
   }
 
   #context(): string {
-    const texts = this.#sources.map(({ segments }) => segments[0]?.text);
-    return cutAt(texts.join(PARAGRAPH), this.placement.config.max_context_chars);
+    // Unlike `join`, adding copies nothing until the request is serialised.
+    const texts = this.#sources.map(({ segments }) => segments[0]?.text ?? "");
+    const context = texts.length === 0 ? "" : texts.reduce((all, text) => all + PARAGRAPH + text);
+    return cutAt(context, this.placement.config.max_context_chars);
   }
 
   #aroundPrompt(): [before: string, after: string] {

@@ -1,4 +1,5 @@
 /** Which requests may share an answer. No key shows content. */
+import { LRUCache } from "lru-cache";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 
 const DELIVERY_FIELDS = new Set(["stream", "stream_options", "model"]);
@@ -35,6 +36,18 @@ export function digestOfOrigin(origin: string): string {
   return digestOfName(origin.toLowerCase());
 }
 
+// A knowledge base gives the same passages to many requests.
+const passageDigests = new LRUCache<string, string>({
+  maxSize: 2 * 1024 * 1024,
+  sizeCalculation: (_, text): number => text.length + 128,
+});
+
+function digestOfPassage(text: string): string {
+  let known = passageDigests.get(text);
+  if (!known) passageDigests.set(text, (known = Bun.SHA256.hash(JSON.stringify(text), "base64url")));
+  return known;
+}
+
 function withoutText(turn: JsonObject): JsonObject {
   const blank = (part: Json): Json => (isObject(part) && typeof part.text === "string" ? { ...part, text: "" } : part);
   return { ...turn, content: Array.isArray(turn.content) ? turn.content.map(blank) : "" };
@@ -43,7 +56,8 @@ function withoutText(turn: JsonObject): JsonObject {
 /** The order of the body's fields means nothing. Deeper down, as in a schema, it can steer the model. */
 function digest(asked: Asked, extra: Json, blanked?: JsonObject): string {
   const { owner, keyName, route, endpoint, model, guardrails, retrieved, body } = asked;
-  const parts: Json[] = [owner, keyName, route, endpoint, model, guardrails, retrieved, extra];
+  const passages = retrieved.map((texts) => texts.map(digestOfPassage));
+  const parts: Json[] = [owner, keyName, route, endpoint, model, guardrails, passages, extra];
   for (const name of Object.keys(body).sort()) {
     if (DELIVERY_FIELDS.has(name)) continue;
     const value = body[name];

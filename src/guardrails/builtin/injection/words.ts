@@ -5,7 +5,7 @@ import { normalise, type Normalised } from "./normalise.ts";
 export const WINDOW_WORDS = 24;
 export const LOOKBEHIND_CHARS = 512;
 
-/** A normalised text cut into words. The words are entries `from` up to `to` of the arrays, which texts share. */
+/** A normalised text cut into words. The words are entries `from` up to `to` of the arrays, which texts share: they hold until the next text is cut. */
 export interface Words extends Normalised, Columns {
   from: number;
   to: number;
@@ -53,14 +53,14 @@ function columnsFor(size: number): Columns {
   return { hashes: column(), stems: column(), starts: column(), ends: column(), opens: new Uint8Array(size) };
 }
 
-let shared = columnsFor(SHARED_WORDS);
+const shared = columnsFor(SHARED_WORDS);
 let used = 0;
 // Both detectors read the same segments one after the other.
 const recent = new Map<string, Words>();
 
 function cut({ text, origin, ambiguous }: Normalised): Words {
   if (used + text.length > SHARED_WORDS) {
-    shared = columnsFor(SHARED_WORDS);
+    recent.clear();
     used = 0;
   }
   const fits = text.length <= SHARED_WORDS;
