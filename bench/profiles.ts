@@ -5,8 +5,8 @@ type Plan = Omit<Options, "seed">;
 /** The rows that the targets and the chart rest on. */
 export const HEADLINE = ["relay", "webhook-1k", "webhook-100k", "webhook-1m", "whole-chain"];
 
-// On one core the compiler competes with the load, and Sluice reaches its pace in the fourth second.
-const WARM_UP_SECONDS = 5;
+// On one core the compiler competes with the load, and is still at work in the eighth second.
+const WARM_UP_SECONDS = 12;
 const FULL: Plan = {
   quick: false,
   targets: [...TARGETS],
@@ -15,14 +15,22 @@ const FULL: Plan = {
   warmUpSeconds: WARM_UP_SECONDS,
   fixedRateSeconds: 10,
 };
-const QUICK: Plan = { ...FULL, quick: true, targets: ["sluice"], repeats: 1, seconds: 2, fixedRateSeconds: 0 };
+const QUICK: Plan = {
+  ...FULL,
+  quick: true,
+  targets: ["sluice"],
+  repeats: 1,
+  seconds: 2,
+  warmUpSeconds: 8,
+  fixedRateSeconds: 0,
+};
 
-/** Every row in about eight minutes. */
+/** Every row in about twenty minutes. */
 function publish(scenario: Scenario): Plan {
   if (HEADLINE.includes(scenario.name)) {
     // With large bodies k6 itself falls behind in a short run, even on the mock called directly.
-    const fixedRateSeconds = /-(100k|1m)$/.test(scenario.name) ? 0 : 2;
-    return { ...FULL, targets: ["sluice", ...PEERS], seconds: 1, fixedRateSeconds };
+    const fixedRateSeconds = /-(100k|1m)$/.test(scenario.name) ? 0 : FULL.fixedRateSeconds;
+    return { ...FULL, targets: ["sluice", ...PEERS], repeats: 5, seconds: 2, fixedRateSeconds };
   }
   if ("measure" in scenario) return QUICK;
   // LiteLLM takes six seconds to start, so it runs where a headline row has started it, and short runs suit it.
@@ -31,7 +39,7 @@ function publish(scenario: Scenario): Plan {
   return {
     ...QUICK,
     targets: ["sluice", "portkey", ...(hasLitellm ? (["litellm"] as const) : [])],
-    seconds: 0.6,
+    seconds: 1.5,
   };
 }
 

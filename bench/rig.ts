@@ -4,7 +4,7 @@ import { starters } from "./targets/registry.ts";
 import type { Target } from "./targets/target.ts";
 
 // A process that an earlier row has warmed has only the new row's own code left to compile.
-const SHARE_OF_WARM_UP = { started: 1, reconfigured: 0.3, reused: 0.15 };
+const SHARE_OF_WARM_UP = { started: 1, reconfigured: 0.4, reused: 0.2 };
 
 export function isSetUpAlike(one: LoadRow, other: LoadRow): boolean {
   const parts = ({ webhooks, model, config, setUp }: LoadRow): unknown[] => [

@@ -2,7 +2,8 @@ import { chatBody } from "../inputs.ts";
 import type { Context, Figures, Measurement } from "../scenario.ts";
 import { chat, medians, percentile, timeOnce, timeSequential, underLoad } from "../timing.ts";
 
-const ROUNDS = 9;
+const ROUNDS = 15;
+const WARM_UP_SENDS = 20;
 
 /** The stall is the slowest small request while one large request is served, less a small request's usual time. */
 async function measure({ mock, random, startGateway }: Context): Promise<Figures> {
@@ -20,6 +21,7 @@ async function measure({ mock, random, startGateway }: Context): Promise<Figures
       const text = await response.text();
       if (!response.ok) throw new Error(`the large request was answered ${response.status}: ${text}`);
     }
+    for (let sent = 0; sent < WARM_UP_SENDS; sent++) await sendLarge();
     samples.push({
       large_alone_ms: await timeOnce(sendLarge),
       stall_ms: percentile(await underLoad(1, sendSmall, sendLarge), 100) - p50Ms,
