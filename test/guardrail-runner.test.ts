@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { Breaker } from "../src/guardrails/external/breaker.ts";
 import { piecesOf } from "../src/guardrails/external/pieces.ts";
+import { bedrockProvider } from "./support/bedrock.ts";
 import { until } from "./support/gateway.ts";
 import { chatEvents, completion, sse } from "./support/mock.ts";
 import { askStream, never, refusal, streamedText, useGateway } from "./support/suite.ts";
@@ -238,6 +239,12 @@ describe("remember_secs", () => {
 });
 
 describe("overlap", () => {
+  test("a block outranks a provider that has no such endpoint", async () => {
+    await route({ providers: [bedrockProvider(mock)], guardrails: { external: [mock.webhook({ overlap: true })] } });
+    const embed = async (input) => (await refusal(gateway.post("/v1/embeddings", { model: "m", input }), 400)).code;
+    expect([await embed("ZEBRA"), await embed("ferry")]).toEqual(["policy", "unsupported_endpoint"]);
+  });
+
   const afterModel = (allowed) => mock.on("/check", () => until(() => mock.modelCalls()[0]).then(() => ({ allowed })));
 
   test("calls the model meanwhile, and delivers only on a pass", async () => {

@@ -47,8 +47,14 @@ export class Router {
     return new Router(new Selection(await Promise.all(upstreams), strategyOf(config)), config.max_body_size);
   }
 
+  /** Never throws before it returns, so that a check beside the call still has its say. */
   call(exchange: Exchange): Promise<Reply> {
-    const order = this.selection.order(exchange);
+    let order: Upstream[];
+    try {
+      order = this.selection.order(exchange);
+    } catch (error) {
+      return Promise.reject(error);
+    }
     const first = order[0] as Upstream;
     const isSimple = order.length === 1 && first.config.max_retries === 0 && !exchange.clearance;
     return isSimple ? this.#attempt(first, exchange, exchange.cancellation, false) : this.#tryInTurn(order, exchange);
