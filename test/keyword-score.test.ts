@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import {
   DEFAULT_KEYWORD_THRESHOLD,
+  indexTerms,
   keywordScore,
   termPresence,
   termWeight,
@@ -26,4 +27,8 @@ test("no shared word, or one incidental word in a large knowledge base, is no ma
 test("a one-word query matches the only passage that holds it, however long that is", () => {
   const bm25 = termWeight(1, 3) * termPresence(1, 3);
   expect(keywordScore(bm25, weighQuery([1], 3))).toBeGreaterThan(DEFAULT_KEYWORD_THRESHOLD);
+});
+
+test("a compatibility form is found by the words that it stands for", () => {
+  expect(indexTerms("㊑㊒㊓")).toEqual(indexTerms("株有社"));
 });

@@ -20,8 +20,9 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** Lower-case words of letters and digits, in any script; not stemmed. */
 export function wordsOf(text: string): string[] {
-  const words: string[] = text.normalize("NFKC").toLowerCase().match(WORD) ?? [];
-  if (!UNSPACED_SCRIPT.test(text)) return words;
+  const plain = text.normalize("NFKC").toLowerCase();
+  const words: string[] = plain.match(WORD) ?? [];
+  if (!UNSPACED_SCRIPT.test(plain)) return words;
   const splitter = (segmenter ??= new Intl.Segmenter("en", { granularity: "word" }));
   const split: string[] = [];
   for (const word of words) {
