@@ -21,7 +21,7 @@ test.each([10, 30_000, 100_000])("origins in %d characters outlast the folding o
   const folded = normalise("ﬃ".repeat(length));
   normalise("\u200b".repeat(50) + "é".repeat(50));
   expect(folded.text).toBe("ffi".repeat(length));
-  const origin = folded.origin();
+  const origin = folded.origins();
   expect([origin[2], origin[3], origin[3 * length - 1], origin[3 * length]]).toEqual([0, 1, length - 1, length]);
 });
 

@@ -5,9 +5,9 @@ import { type AdminOptions, withAdminOptions } from "./admin-options.ts";
 import { addConfigCommands } from "./config.ts";
 import type { DemoPorts } from "./demo.ts";
 import { explain } from "./explain.ts";
-import { restartAsGateway } from "./runtime-settings.ts";
 import { type Starter, STARTERS, init } from "./init.ts";
 import { addKbCommands } from "./kb.ts";
+import { restartAsGateway } from "./runtime-settings.ts";
 
 function configOption(description: string = "the configuration file"): Option {
   return new Option("-f, --config <file>", description).default("sluice.yaml");

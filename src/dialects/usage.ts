@@ -1,7 +1,7 @@
 import type { Usage } from "../core/reply.ts";
 
-const INPUT_TOKENS = /"(?:prompt|input)_tokens":\s*(\d+)/;
-const OUTPUT_TOKENS = /"(?:completion|output)_tokens":\s*(\d+)/;
+const INPUT_TOKENS = /"(?:prompt|input)_tokens":\s*(\d{1,15})(?!\d)/;
+const OUTPUT_TOKENS = /"(?:completion|output)_tokens":\s*(\d{1,15})(?!\d)/;
 
 /** Reads token counts without parsing the answer. Inside a JSON string the quotes would be escaped, so text cannot match. */
 export function usageIn(json: string): Usage | undefined {

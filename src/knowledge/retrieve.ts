@@ -1,6 +1,6 @@
 import type { Cancellation } from "../core/cancellation.ts";
 import { clientLeft, Refusal } from "../core/refusal.ts";
-import { within } from "../pool/within.ts";
+import { within } from "../core/within.ts";
 import { describeError, log } from "../telemetry/log.ts";
 import type { Index, KnowledgeBase } from "./catalogue.ts";
 import type { Embedder, Embedding } from "./embedder.ts";

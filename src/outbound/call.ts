@@ -1,5 +1,5 @@
 import type { Cancellation } from "../core/cancellation.ts";
-import { Outbox } from "../pool/outbox.ts";
+import { Outbox } from "../core/outbox.ts";
 import { failureOf, OutboundFailure } from "./failure.ts";
 
 export interface OutboundRequest {

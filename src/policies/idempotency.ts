@@ -19,7 +19,7 @@ interface Entry {
   bodyDigest: string;
   reply: TextReply;
   /** What its placeholders stand for, since a change of guardrails would number them otherwise. */
-  masks?: Record<string, string> | undefined;
+  masks?: Record<string, string>;
 }
 
 const digest = (text: string): string => Bun.SHA256.hash(text, "base64url");
@@ -73,7 +73,7 @@ export async function createIdempotency(config: IdempotencyConfig, context: Buil
 
   function keepAnswer(exchange: Exchange, claim: Claim, bodyDigest: string): void {
     (exchange.keepers ??= []).push((reply) => {
-      const masks = exchange.placeholders?.fingerprints(fingerprinter(exchange));
+      const masks = exchange.placeholders?.fingerprints(fingerprinter(exchange)) ?? {};
       claim
         .fulfil(JSON.stringify({ bodyDigest, reply, masks } satisfies Entry), config.ttl_secs * 1000)
         .catch(() => unstored.of(context.origin).inc());
@@ -93,7 +93,7 @@ export async function createIdempotency(config: IdempotencyConfig, context: Buil
     if (acquired.kind === "busy") throw acquired.note === bodyDigest ? inProgress(exchange) : conflict(exchange);
     const entry: Entry = JSON.parse(acquired.value);
     if (entry.bodyDigest !== bodyDigest) throw conflict(exchange);
-    exchange.placeholders?.renumber(entry.masks ?? {}, fingerprinter(exchange));
+    if (entry.masks) exchange.placeholders?.renumber(entry.masks, fingerprinter(exchange));
     return { outcome: mark(exchange, "hit"), reply: entry.reply };
   }
 

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Config } from "../config/schema.ts";
 import { unavailable } from "../core/refusal.ts";
+import { within } from "../core/within.ts";
 import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
 import { log } from "../telemetry/log.ts";
 import { counter, gauge, type MetricsSnapshot } from "../telemetry/metrics.ts";
@@ -10,7 +11,6 @@ import type { Client } from "./relay.ts";
 import type { RpcClient } from "./rpc.ts";
 import { StateSupervisor } from "./state-supervisor.ts";
 import { refuse } from "./unserved.ts";
-import { within } from "./within.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
 const REQUEST_WORKER = new URL("../../workers/request.ts", import.meta.url);

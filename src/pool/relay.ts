@@ -1,7 +1,7 @@
+import type { Outbox } from "../core/outbox.ts";
 import { internalError, Refusal } from "../core/refusal.ts";
 import type { Head } from "../pipeline/serve.ts";
 import { log } from "../telemetry/log.ts";
-import type { Outbox } from "./outbox.ts";
 import { type AnswerMessage, STREAM_WINDOW, type ToWorker } from "./protocol.ts";
 import { recordUnserved } from "./unserved.ts";
 import { type ByteBudget, wholeBody } from "./whole-body.ts";
@@ -52,7 +52,7 @@ export class Relay {
     }
   }
 
-  /** Called at intervals. Proxies drop a silent connection, and a model may think, or a check hold text, for minutes. */
+  /** Called at intervals. Bun and proxies drop a silent connection, and a model may think for minutes. */
   keepAlive(): void {
     this.client.holdOpen();
     if (this.#isEventStream && this.#isQuiet) this.#controller?.enqueue(encoder.encode(": keep-alive\n\n"));

@@ -1,3 +1,4 @@
+import { Outbox } from "../core/outbox.ts";
 import { limitHoldings } from "../outbound/holding.ts";
 import { Deployment } from "../pipeline/deployment.ts";
 import { serve } from "../pipeline/serve.ts";
@@ -9,7 +10,6 @@ import { recentOutcomes } from "../telemetry/outcomes.ts";
 import { catchUp } from "../telemetry/request-record.ts";
 import { spanExport, startSpans } from "../telemetry/spans.ts";
 import { findTrace, recentTraces } from "../telemetry/traces.ts";
-import { Outbox } from "./outbox.ts";
 import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
 import { answerCall } from "./rpc.ts";
 import { WorkerResponder } from "./worker-responder.ts";

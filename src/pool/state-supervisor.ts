@@ -1,3 +1,4 @@
+import { within } from "../core/within.ts";
 import type { FromStateActor, ToStateActor } from "../state/actor.ts";
 import { type StateAccess, stateLost } from "../state/link.ts";
 import type { StateService } from "../state/service.ts";
@@ -5,7 +6,6 @@ import { log } from "../telemetry/log.ts";
 import { counter } from "../telemetry/metrics.ts";
 import type { MetricsTotal } from "../telemetry/metrics-total.ts";
 import { RpcClient } from "./rpc.ts";
-import { within } from "./within.ts";
 
 const STATE_WORKER = new URL("../../workers/state.ts", import.meta.url);
 const HEARTBEAT_MS = 1000;

@@ -17,8 +17,8 @@ export function wholeBody(
 ): string | ReadableStream<Uint8Array> {
   if (text.length * 3 < SEND_BUFFER_BYTES) return text;
   const size = Buffer.byteLength(text);
-  if (size < SEND_BUFFER_BYTES) return text;
   const { budget, signal } = client;
+  if (size < SEND_BUFFER_BYTES || signal.aborted) return text;
   let charged = size > SLICE_BYTES ? size : 0;
   if (charged) budget.charge(charged, 0);
   return inSlices(Buffer.from(text), signal, () => {

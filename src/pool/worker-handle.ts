@@ -1,6 +1,6 @@
+import { Outbox } from "../core/outbox.ts";
 import { type Refusal, unavailable } from "../core/refusal.ts";
 import type { PlaygroundCall, PlaygroundReport } from "../pipeline/playground-report.ts";
-import { Outbox } from "./outbox.ts";
 import type { FromWorker, RequestMessage, ToWorker, WorkerApi } from "./protocol.ts";
 import { type Client, Relay } from "./relay.ts";
 import { RpcClient } from "./rpc.ts";

@@ -1,7 +1,7 @@
 import { Cancellation } from "../core/cancellation.ts";
+import type { Outbox } from "../core/outbox.ts";
 import { clientLeft } from "../core/refusal.ts";
 import type { Head, Responder } from "../pipeline/serve.ts";
-import type { Outbox } from "./outbox.ts";
 import { type FromWorker, STREAM_WINDOW } from "./protocol.ts";
 
 /** A client that reads nothing for this long is treated as gone. */

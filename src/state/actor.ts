@@ -1,4 +1,4 @@
-import { Outbox } from "../pool/outbox.ts";
+import { Outbox } from "../core/outbox.ts";
 import { answerCall, type CallMessage, type ResultMessage } from "../pool/rpc.ts";
 import { sendLogsTo } from "../telemetry/log.ts";
 import { StateService } from "./service.ts";

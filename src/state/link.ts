@@ -1,5 +1,5 @@
+import { Outbox } from "../core/outbox.ts";
 import { type Refusal, unavailable } from "../core/refusal.ts";
-import { Outbox } from "../pool/outbox.ts";
 import { type CallMessage, RpcClient } from "../pool/rpc.ts";
 import type { StateService } from "./service.ts";
 import { type FlatBatch, packCalls, unpackResults } from "./wire.ts";

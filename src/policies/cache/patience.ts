@@ -1,5 +1,5 @@
 import type { Exchange } from "../../core/exchange.ts";
-import { within } from "../../pool/within.ts";
+import { within } from "../../core/within.ts";
 import { counter } from "../../telemetry/metrics.ts";
 
 const TIMEOUTS_BEFORE_REST = 3;

@@ -2,7 +2,7 @@
 export interface Normalised {
   text: string;
   /** Where each character stood in the original, and one more for its end. Absent when nothing moved. */
-  origin?: (() => Int32Array) | undefined;
+  origins?: (() => Int32Array) | undefined;
   /** Invisible characters stood next to letters, where they may have joined a word or parted two. */
   ambiguous: boolean;
 }
@@ -32,7 +32,7 @@ interface Folding {
 const SCRATCH_UNITS = 80 * 1024;
 const foldingOf = (size: number): Folding => ({ units: new Uint16Array(size), origin: new Int32Array(size) });
 const scratch = foldingOf(SCRATCH_UNITS);
-let foldings = 0;
+let generation = 0;
 
 function isTag(point: number): boolean {
   return point >= TAG_BASE + SPACE && point < TAG_BASE + 127;
@@ -62,18 +62,19 @@ function fold(point: number): string {
 export function normalise(text: string, parted = false): Normalised {
   if (!NOT_ASCII.test(text)) return { text, ambiguous: false };
   const { units, origin, length, ambiguous } = foldText(text, parted);
-  const turn = foldings;
+  const ownGeneration = generation;
   // Only a finding needs the origins, so they stay in the scratch space, and are worked out again if it has moved on.
   let kept = origin === scratch.origin ? undefined : origin;
   return {
     text: Buffer.from(units.buffer, 0, length * 2).toString("utf16le"),
-    origin: () => (kept ??= (turn === foldings ? origin : foldText(text, parted).origin).slice(0, length + 1)),
+    origins: () =>
+      (kept ??= (ownGeneration === generation ? origin : foldText(text, parted).origin).slice(0, length + 1)),
     ambiguous,
   };
 }
 
 function foldText(text: string, parted: boolean): Folding & { length: number; ambiguous: boolean } {
-  foldings++;
+  generation++;
   let { units, origin } = text.length < SCRATCH_UNITS / 2 ? scratch : foldingOf(text.length + 2 * LONGEST_FOLD);
   let length = 0;
   let ambiguous = false;

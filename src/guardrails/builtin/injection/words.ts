@@ -5,7 +5,10 @@ import { normalise, type Normalised } from "./normalise.ts";
 export const WINDOW_WORDS = 24;
 export const LOOKBEHIND_CHARS = 512;
 
-/** A normalised text cut into words. The words are entries `from` up to `to` of the arrays, which texts share: they hold until the next text is cut. */
+/**
+ * A normalised text cut into words. The words are entries `from` up to `to` of the arrays, which texts share, so they
+ * hold only until the next text is cut.
+ */
 export interface Words extends Normalised, Columns {
   from: number;
   to: number;
@@ -58,7 +61,7 @@ let used = 0;
 // Both detectors read the same segments one after the other.
 const recent = new Map<string, Words>();
 
-function cut({ text, origin, ambiguous }: Normalised): Words {
+function cut({ text, origins, ambiguous }: Normalised): Words {
   if (used + text.length > SHARED_WORDS) {
     recent.clear();
     used = 0;
@@ -100,7 +103,7 @@ function cut({ text, origin, ambiguous }: Normalised): Words {
     newlines = 0;
   }
   if (fits) used = to;
-  return { text, origin, ambiguous, hashes, stems, starts, ends, opens, from, to } as Words;
+  return { text, origins, ambiguous, hashes, stems, starts, ends, opens, from, to } as Words;
 }
 
 // Sentence ends look one character ahead, so these must be known beforehand.
@@ -130,7 +133,7 @@ export function hashesOf(text: string): number[] {
 
 /** A finding between two offsets of the normalised text. */
 function findingAt(normalised: Normalised, type: string, start: number, end: number): Finding {
-  const origin = normalised.origin?.();
+  const origin = normalised.origins?.();
   return origin
     ? { type, start: origin[start]!, end: Math.max(origin[end]!, origin[start]! + 1) }
     : { type, start, end };
@@ -161,5 +164,5 @@ export function settledBefore(text: string, heldWords = 0): number {
   while (held > words.from && !words.opens[held] && words.to - held <= WINDOW_WORDS) held--;
   if (held <= words.from) return 0;
   const end = words.ends[held - 1]!;
-  return offset + (words.origin?.()[end] ?? end);
+  return offset + (words.origins?.()[end] ?? end);
 }

@@ -1,4 +1,4 @@
-import { setDeadline } from "../core/deadlines.ts";
+import { setDeadline } from "./deadlines.ts";
 
 /** The promise's value, or undefined when the time is up. */
 export function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
