@@ -10,7 +10,7 @@ const MARKER = crypto.randomUUID();
 export interface Literal {
   text: string;
   /** Its JSON, between the quotes. */
-  bytes: Buffer;
+  bytes: Buffer<ArrayBuffer>;
 }
 
 /** A string that is `turns` joined by line breaks. */
@@ -37,7 +37,7 @@ export class Literals {
       return MARKER;
     });
     if (setAside.length === 0) return json;
-    const chunks: (string | Buffer)[] = [];
+    const chunks: (string | Literal["bytes"])[] = [];
     let pending = "";
     for (const [index, between] of json.split(MARKER).entries()) {
       pending += between;
@@ -51,7 +51,7 @@ export class Literals {
     return chunks.length === 0 ? pending : new Blob([...chunks, pending]);
   }
 
-  #bytesOf(text: string): Buffer | undefined {
+  #bytesOf(text: string): Literal["bytes"] | undefined {
     const bytes = this.#byLength.get(text.length)?.find((literal) => literal.text === text)?.bytes;
     // These two escapes are optional, and would hide a word from a reader that does not decode them.
     return bytes && !bytes.includes("\\u") && !bytes.includes("\\/") ? bytes : undefined;

@@ -13,7 +13,10 @@ export function findLiterals(value: Json, text: string, source: Uint8Array, long
   const offsetOf = (index: number): number => (offset += Buffer.byteLength(text.slice(chars, (chars = index))));
   const literals = long.map(({ ordinal, start, end }): Literal => {
     const first = offsetOf(start);
-    return { text: strings[ordinal] as string, bytes: Buffer.from(source.buffer, first, offsetOf(end) - first) };
+    return {
+      text: strings[ordinal] as string,
+      bytes: Buffer.from(source.buffer as ArrayBuffer, first, offsetOf(end) - first),
+    };
   });
   return new Literals(literals);
 }
