@@ -58,6 +58,37 @@ describeWithRedis("on one server", async () => {
     }
   });
 
+  test("a reader that remembers a word's postings sees each change at once", async () => {
+    const index = await indexOf("plum pear");
+    const search = (query) => store.reader.searchKeywords(query, within([index]));
+    const first = await search("plum pear");
+    expect(await search("plum pear")).toEqual(first);
+
+    await store.writer.replaceDocuments(index, document("quince pear"));
+    expect(await search("plum")).toEqual([]);
+    expect(texts(await search("pear quince"))).toEqual(["quince pear"]);
+    await store.writer.dropIndex(index);
+    await expect(search("pear quince")).rejects.toBeInstanceOf(MissingIndex);
+  });
+
+  test("passages score the same however far apart their ids are", async () => {
+    const passages = ["plum plum pear", "pear fig", "plum", "fig fig plum pear", "pear"];
+    async function ranking(gap) {
+      const index = await indexOf("quince");
+      const key = `sluice:{${index.id}}:state`;
+      for (const text of passages) {
+        const state = JSON.parse(await server.call("GET", key));
+        await server.call("SET", key, JSON.stringify({ ...state, next: state.next + gap }));
+        await store.writer.replaceDocuments(index, [{ name: text, passages: [{ text, vector }] }]);
+      }
+      const hits = await store.reader.searchKeywords("plum pear fig", within([index]));
+      return hits.map(({ text, score }) => [text, score]);
+    }
+    const close = await ranking(0);
+    expect(close).toHaveLength(5);
+    for (const gap of [4095, 8190, 8191, 500_000_000]) expect(await ranking(gap)).toEqual(close);
+  });
+
   test("a lost vector set is an error, and a dropped index leaves no key", async () => {
     const index = await indexOf("fig");
     await server.call("DEL", `sluice:{${index.id}}:vectors`);

@@ -3,10 +3,9 @@ import { MissingIndex, retrievalUnavailable } from "../../knowledge/errors.ts";
 import type { Hit, SearchOptions, StoredIndex } from "../../knowledge/passage-store.ts";
 import { Bm25 } from "./bm25.ts";
 import { bytesOf, lua, type RedisConnection } from "./connection.ts";
-import { best, type Engine, hitOf, type IndexState, isHidden, type Nearest } from "./index-state.ts";
-import { parseState, prefixOf } from "./index-state.ts";
+import { best, type Engine, hitOf, type Nearest, parseState, prefixOf } from "./index-state.ts";
+import { highestSums, POSTING_WORDS, readPostings } from "./postings.ts";
 
-const POSTING_BYTES = 8;
 const EXPLORATION = 200;
 
 const NEAREST = lua(`
@@ -21,13 +20,6 @@ const RECORDS = lua(`
   local records = {}
   for at, id in ipairs(ARGV) do records[at] = redis.call('HGET', KEYS[1] .. id, 'record') end
   return records`);
-
-interface Postings {
-  index: StoredIndex;
-  state: IndexState;
-  /** By the query's terms. */
-  lists: DataView[];
-}
 
 export class CoreEngine implements Engine {
   constructor(private readonly redis: RedisConnection) {}
@@ -57,61 +49,24 @@ export class CoreEngine implements Engine {
 
   /** Scoring here rather than in a script is several times quicker, and leaves the fleet's one Redis thread free. */
   async keywords(terms: string[], options: SearchOptions): Promise<Hit[] | undefined> {
-    const all = await Promise.all(options.indexes.map((index) => this.#postings(index, terms)));
+    const { indexes, limit, minScore } = options;
+    const all = await Promise.all(indexes.map((index) => readPostings(this.redis, index, terms)));
     const bm25 = new Bm25(
       all.map(({ state }) => state),
       terms.map(
-        (_, term) => all.reduce((sum, { lists }) => sum + (lists[term] as DataView).byteLength, 0) / POSTING_BYTES,
+        (_, term) => all.reduce((sum, { lists }) => sum + (lists[term] as Uint32Array).length, 0) / POSTING_WORDS,
       ),
     );
-    const found = all.map(async (postings) => {
-      const top = highest(sums(postings, bm25), options.limit).filter(([, sum]) => bm25.score(sum) >= options.minScore);
+    const found = all.map(async (postings, place) => {
+      const index = indexes[place] as StoredIndex;
+      const top = highestSums(postings, bm25, limit).filter(({ score }) => bm25.score(score) >= minScore);
       if (top.length === 0) return [];
-      const ids = top.map(([id]) => id);
-      const records = await this.redis.run<(string | null)[]>(
-        RECORDS,
-        `${prefixOf(this.redis, postings.index)}p:`,
-        ids,
-      );
-      return top.map(([, sum], at) => records[at] && hitOf(postings.index, records[at], bm25.score(sum)));
+      const ids = top.map(({ item }) => item);
+      const records = await this.redis.run<(string | null)[]>(RECORDS, `${prefixOf(this.redis, index)}p:`, ids);
+      return top.map(({ score }, at) => records[at] && hitOf(index, records[at], bm25.score(score)));
     });
     const hits = (await Promise.all(found)).flat();
     // A passage never changes, so if all are still there, this is the answer as of the first read.
     return hits.every(Boolean) ? best(hits as Hit[], options) : undefined;
   }
-
-  async #postings(index: StoredIndex, terms: string[]): Promise<Postings> {
-    const prefix = prefixOf(this.redis, index);
-    // Keys show in slow logs and key listings, so they hold no word of a document or a question.
-    const keys = terms.map((term) => `${prefix}t:${Bun.SHA1.hash(term, "hex")}`);
-    const [state, ...found] = await this.redis.callForBytes<(Buffer | null)[]>("mget", `${prefix}state`, ...keys);
-    const lists = found.map((list) =>
-      list ? new DataView(list.buffer, list.byteOffset, list.length) : new DataView(new ArrayBuffer(0)),
-    );
-    return { index, state: parseState(state), lists };
-  }
-}
-
-function sums({ state, lists }: Postings, bm25: Bm25): Map<number, number> {
-  const totals = new Map<number, number>();
-  for (const [term, list] of lists.entries()) {
-    for (let at = 0; at < list.byteLength; at += POSTING_BYTES) {
-      const id = list.getUint32(at, true);
-      if (isHidden(state, id)) continue;
-      const gain = bm25.gain(term, list.getUint16(at + 4, true), list.getUint16(at + 6, true));
-      totals.set(id, (totals.get(id) ?? 0) + gain);
-    }
-  }
-  return totals;
-}
-
-function highest(totals: Map<number, number>, limit: number): [id: number, sum: number][] {
-  const top: [number, number][] = [];
-  let floor = 0;
-  totals.forEach((sum, id) => {
-    if (sum <= floor) return;
-    top.splice(top.findLastIndex(([, other]) => other >= sum) + 1, 0, [id, sum]);
-    if (top.length > limit) floor = (top.pop() as [number, number])[1];
-  });
-  return top;
 }

@@ -48,7 +48,7 @@ export function prefixOf(redis: RedisConnection, { id }: Pick<StoredIndex, "id">
   return redis.key(id);
 }
 
-export function parseState(json: string | Buffer | null | undefined): IndexState {
+export function parseState(json: string | null): IndexState {
   if (!json) throw new MissingIndex();
   const state = JSON.parse(json.toString()) as IndexState;
   requireFormat(state.format);
