@@ -43,6 +43,36 @@ async function sent(fields = {}) {
 describe("translation", () => {
   beforeAll(() => deploy());
 
+  describe.each(["9223372036854775807", "-9007199254740993"])("the integer %s keeps its digits", (digits) => {
+    const id = JSON.rawJSON(digits);
+
+    test("in a tool's schema, in earlier arguments and in additional fields", async () => {
+      const { text } = await sent({
+        messages: [
+          ...hello,
+          { role: "assistant", tool_calls: [call("a", `{"ids":[${digits}]}`)] },
+          { role: "tool", tool_call_id: "a", content: "sunny" },
+        ],
+        tools: [{ type: "function", function: { name: "weather", parameters: { items: { maximum: id } } } }],
+        additionalModelRequestFields: { seed: id },
+      });
+      expect(text).toContain(`"input":{"ids":[${digits}]}`);
+      expect(text).toContain(`"json":{"items":{"maximum":${digits}}}`);
+      expect(text).toContain(`"additionalModelRequestFields":{"seed":${digits}}`);
+    });
+
+    test("in the arguments of an answer, as does a long fraction", async () => {
+      const input = {
+        id,
+        share: [JSON.rawJSON("0.12345678901234567890123")],
+        kind: { type: "bigDecimal", string: "1" },
+      };
+      mock.on(conversePath(), () => converse([{ toolUse: { toolUseId: "a", name: "weather", input } }], "tool_use"));
+      const { choices } = await create({ messages: hello, tools: [weather] });
+      expect(choices[0].message.tool_calls[0].function.arguments).toBe(JSON.stringify(input));
+    });
+  });
+
   test("system text, images and settings are carried over", async () => {
     const image = { type: "image_url", image_url: { url: "data:image/jpg;base64,AQID" } };
     const { json } = await sent({

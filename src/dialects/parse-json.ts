@@ -94,9 +94,14 @@ export function isLongInteger(value: unknown): boolean {
   return (value as { rawJSON?: unknown } | null)?.rawJSON !== undefined && rawJson.isRawJSON(value);
 }
 
+/** A value that is serialised as these digits. */
+export function exactNumber(digits: string): Json {
+  return rawJson.rawJSON(digits);
+}
+
 function keepLongIntegers(_key: string, value: Json, context?: { source?: string }): Json {
   const isRounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return isRounded && context?.source ? rawJson.rawJSON(context.source) : value;
+  return isRounded && context?.source ? exactNumber(context.source) : value;
 }
 
 function countKeys(value: Json): number {

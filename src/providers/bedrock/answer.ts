@@ -4,6 +4,7 @@ import type { Exchange } from "../../core/exchange.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { jsonReply, type TextReply } from "../../core/reply.ts";
 import type { ProviderCall } from "../provider.ts";
+import { jsonOfDocument } from "./documents.ts";
 import { malformedAnswer } from "./errors.ts";
 import { INTERVENED, recordIntervention } from "./guardrail.ts";
 
@@ -53,7 +54,7 @@ export function chatAnswer(answer: ConverseResponse, call: ProviderCall): TextRe
   const blocks = answer.output?.message?.content ?? [];
   const text = blocks.map((block) => block.text ?? "").join("");
   const calls = blocks.flatMap(({ toolUse }) =>
-    toolUse ? toolCall(toolUse, JSON.stringify(toolUse.input ?? {})) : [],
+    toolUse ? toolCall(toolUse, jsonOfDocument(toolUse.input ?? {})) : [],
   );
   const message = {
     role: "assistant",

@@ -1,5 +1,7 @@
 import type { ContentBlock, ImageFormat, Message, ToolUseBlock } from "@aws-sdk/client-bedrock-runtime";
-import { isObject, type Json, type JsonObject, parseOrUndefined } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { parseJsonObject } from "../../dialects/parse-json.ts";
+import { toDocument } from "./documents.ts";
 import { invalid, objectAt, refuseOtherFields, stringAt, unsupported } from "./fields.ts";
 
 const IMAGE_HEADER = /^data:image\/(png|jpe?g|gif|webp);base64,/i;
@@ -50,8 +52,9 @@ function contentBlocks({ content, role }: JsonObject, path: string): Block[] {
 function toolUseBlock(item: Json, path: string): ContentBlock {
   const call = objectAt(item, path);
   const { name, arguments: json } = objectAt(call.function, `${path}.function`);
-  const input = parseOrUndefined(stringAt(json || "{}", `${path}.function.arguments`));
-  if (!isObject(input)) throw invalid(`${path}.function.arguments`, "a JSON object for Bedrock");
+  const parsed = parseJsonObject(stringAt(json || "{}", `${path}.function.arguments`));
+  if (typeof parsed === "string") throw invalid(`${path}.function.arguments`, "a JSON object for Bedrock");
+  const input = toDocument(parsed.value);
   const toolUseId = stringAt(call.id, `${path}.id`);
   return { toolUse: { toolUseId, name: stringAt(name, `${path}.function.name`), input } as ToolUseBlock };
 }

@@ -10,6 +10,7 @@ import type {
 } from "@aws-sdk/client-bedrock-runtime";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { checkModelInPath } from "../wire.ts";
+import { toDocument } from "./documents.ts";
 import { invalid, objectAt, refuseOtherFields, stringAt, unsupported } from "./fields.ts";
 import { conversationOf } from "./messages.ts";
 
@@ -57,7 +58,7 @@ function toolOf(item: Json, index: number): Tool {
   const toolSpec = {
     name: stringAt(name, `${path}.function.name`),
     description: description ? stringAt(description, `${path}.function.description`) : undefined,
-    inputSchema: { json: parameters ?? NO_PARAMETERS },
+    inputSchema: { json: toDocument(parameters ?? NO_PARAMETERS) },
     strict: strict === true || undefined,
   };
   return { toolSpec } as Tool;
@@ -112,6 +113,6 @@ export function converseRequest(body: JsonObject, modelId: string): ConverseRequ
     inferenceConfig: inferenceConfigOf(body),
     toolConfig: toolConfigOf(body, messages),
     outputConfig: outputConfigOf(body.response_format),
-    additionalModelRequestFields: body.additionalModelRequestFields as ConverseRequest["additionalModelRequestFields"],
-  };
+    additionalModelRequestFields: toDocument(body.additionalModelRequestFields),
+  } as ConverseRequest;
 }
