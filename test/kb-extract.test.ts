@@ -46,6 +46,12 @@ test("PDF keeps pages, DOCX headings, and JSONL titles", async () => {
   ]);
 });
 
+test("JSONL keeps numbers as they are written", async () => {
+  expect(await read("a.jsonl", '{"order":1234567890123456789,"versions":[1.10,2],"text":"Sent"}')).toEqual([
+    { text: "order: 1234567890123456789\nversions: 1.10\nversions: 2\nSent" },
+  ]);
+});
+
 test.each([
   ["commas", 'item,price\nCafé,"1,5"\nTea,"2,5"\n'],
   ["semicolons and decimal commas", "item;price\nCafé;1,5\n;\nTea;2,5"],

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, type Reviver } from "../core/json.ts";
 import { LONG_LITERAL_CHARS } from "../core/literals.ts";
 import { upstreamFailure } from "../core/refusal.ts";
 
@@ -99,10 +99,10 @@ export function exactNumber(digits: string): Json {
   return rawJson.rawJSON(digits);
 }
 
-function keepLongIntegers(_key: string, value: Json, context?: { source?: string }): Json {
+const keepLongIntegers: Reviver = (_key, value, context) => {
   const isRounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
   return isRounded && context?.source ? exactNumber(context.source) : value;
-}
+};
 
 function countKeys(value: Json): number {
   if (typeof value !== "object" || value === null) return 0;

@@ -1,10 +1,13 @@
-import { isObject, type Json, parseOrUndefined } from "../../core/json.ts";
+import { isObject, type Json, parseOrUndefined, type Reviver } from "../../core/json.ts";
 import { unreadableDocument } from "../errors.ts";
 import type { Section } from "./extractor.ts";
 import { titleOf } from "./outline.ts";
 import { decodeText } from "./text.ts";
 
 const BODY_FIELDS = ["text", "content", "body"];
+
+// A double would round a long id, and turn version 1.10 into 1.1.
+const numbersAsWritten: Reviver = (_key, value, context) => (typeof value === "number" ? context?.source : value);
 
 function linesOf(value: Json, label: string = ""): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => linesOf(item, label));
@@ -28,7 +31,7 @@ export function extractJsonl(bytes: Uint8Array): Section[] {
     .split("\n")
     .flatMap((line, at) => {
       if (line.trim() === "") return [];
-      const record = parseOrUndefined(line);
+      const record = parseOrUndefined(line, numbersAsWritten);
       if (record === undefined)
         throw unreadableDocument(`is not valid JSON on line ${at + 1}; each line must hold one whole value`);
       return [sectionOf(record)];
