@@ -107,6 +107,6 @@ export async function writeReport(files: string[]): Promise<void> {
     page = page.replace(between, () => `\n\n${content}\n\n`);
   }
   await Promise.all([Bun.write(PAGE, page), Bun.write(CHART, chart(headline))]);
-  await Bun.$`${process.execPath} run fmt ${PAGE}`.cwd(ROOT).quiet();
+  await Bun.$`${process.execPath} fmt ${PAGE}`.cwd(ROOT).quiet();
   console.log(`Wrote ${PAGE} and ${CHART}`);
 }
