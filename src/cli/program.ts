@@ -50,9 +50,7 @@ program
   .option("--admin-port <port>", "the admin port", port, 9090)
   .option("--model-port <port>", "the fixture model's port", port, 18080)
   .option("--webhook-port <port>", "the fixture webhook's port", port, 18081)
-  .action(async (ports: DemoPorts) => {
-    await (await import("./demo.ts")).demo(ports);
-  });
+  .action(async (ports: DemoPorts) => (await import("./demo.ts")).demo(ports));
 
 withAdminOptions(program.command("console"))
   .description("print a link that opens the console, signed in")

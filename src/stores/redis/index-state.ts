@@ -50,7 +50,7 @@ export function prefixOf(redis: RedisConnection, { id }: Pick<StoredIndex, "id">
 
 export function parseState(json: string | null): IndexState {
   if (!json) throw new MissingIndex();
-  const state = JSON.parse(json.toString()) as IndexState;
+  const state = JSON.parse(json) as IndexState;
   requireFormat(state.format);
   if (state.dropped) throw new MissingIndex();
   return state;
